@@ -1,0 +1,136 @@
+//! The data itself, as tables.
+
+use itertools::Itertools;
+use laggard_model::{Answer, Gap, Name, Part, Phase, Run, Table, Timer, TimerId, Unit};
+
+use crate::{Error, Globs, Result};
+
+const COMMON_TABLES: [&str; 4] = ["timers", "runs", "rank_timers", "ranks"];
+
+pub fn table_names(runs: &[Run]) -> Vec<&str> {
+    let own = runs.iter().flat_map(|run| &run.tables).map(|table| &*table.name);
+    COMMON_TABLES.into_iter().chain(own).unique().collect()
+}
+
+/// The tables called `names`. `timers` limits the rows of those that have a row per timer.
+pub fn export(runs: &[Run], names: &[&str], timers: &Globs) -> Result<Answer> {
+    let mut answer = Answer::default();
+    for &name in names {
+        answer.add_table(match name {
+            "timers" => timer_table(&timer_rows(runs, timers)),
+            "runs" => run_table(runs),
+            "rank_timers" => rank_timer_table(&timer_rows(runs, timers)),
+            "ranks" => rank_table(runs),
+            _ => own_table(runs, name).ok_or_else(|| {
+                Error(format!("there is no table {name}; these runs have {}", table_names(runs).join(", ")))
+            })?,
+        });
+    }
+    Ok(answer)
+}
+
+pub(crate) struct TimerRow<'a> {
+    pub run: &'a Run,
+    pub part: &'a Part,
+    pub id: TimerId,
+    pub timer: &'a Timer,
+    pub path: Name,
+}
+
+impl<'a> TimerRow<'a> {
+    pub fn all_of(run: &'a Run, part: &'a Part) -> impl Iterator<Item = Self> {
+        part.timers.iter().enumerate().map(move |(id, timer)| TimerRow { run, part, id, timer, path: part.path(id) })
+    }
+
+    pub fn matches(&self, globs: &Globs) -> bool {
+        globs.allow(&self.timer.name) || globs.allow(&self.path)
+    }
+
+    /// The mean time as a fraction of the run's.
+    pub fn share(&self) -> Option<f64> {
+        let whole = self.part.whole.and_then(|whole| self.part.timers[whole].mean).or(self.run.elapsed);
+        Some(self.timer.mean.or(self.timer.max)? / whole?)
+    }
+}
+
+fn timer_rows<'a>(runs: &'a [Run], globs: &Globs) -> Vec<TimerRow<'a>> {
+    let parts = runs.iter().flat_map(|run| run.parts.iter().map(move |part| (run, part)));
+    parts.flat_map(|(run, part)| TimerRow::all_of(run, part)).filter(|row| row.matches(globs)).collect()
+}
+
+pub(crate) fn timer_table(rows: &[TimerRow<'_>]) -> Table {
+    Table::of("timers", rows)
+        .text("run", |row| &row.run.label)
+        .text("part", |row| row.part.name.clone())
+        .text("timer", |row| row.timer.name.clone())
+        .text("path", |row| row.path.clone())
+        .integer("ranks", |row| row.timer.ranks)
+        .real("calls", Unit::Count, |row| row.timer.calls)
+        .seconds("min", |row| row.timer.min)
+        .seconds("mean", |row| row.timer.mean)
+        .seconds("max", |row| row.timer.max)
+        .seconds("total", |row| row.timer.total)
+        .seconds("self", |row| row.timer.exclusive)
+        .integer("min_rank", |row| row.timer.min_rank)
+        .integer("max_rank", |row| row.timer.max_rank)
+        .real("share", Unit::Share, TimerRow::share)
+        .real("imbalance", Unit::Ratio, |row| row.timer.imbalance())
+        .maybe_text("kind", |row| row.timer.kind.name())
+        .maybe_text("phase", |row| row.timer.phase.map(Phase::name))
+        .maybe_text("covers", |row| row.timer.gap.map(Gap::name))
+        .text("file", |row| row.timer.origin.file.clone())
+        .integer("line", |row| Some(row.timer.origin.line))
+        .build()
+}
+
+pub(crate) fn run_table(runs: &[Run]) -> Table {
+    Table::of("runs", runs)
+        .text("run", |run| &run.label)
+        .text("source", Run::source)
+        .text("format", |run| run.format.clone())
+        .integer("ranks", |run| run.ranks)
+        .integer("threads", |run| run.threads)
+        .integer("nodes", |run| run.nodes)
+        .seconds("elapsed", |run| run.elapsed)
+        .flag("complete", |run| run.complete)
+        .maybe_text("case", |run| run.case.as_ref())
+        .maybe_text("arguments", |run| run.arguments.as_ref())
+        .maybe_text("date", |run| run.date.as_ref())
+        .real("steps", Unit::Count, |run| run.steps)
+        .build()
+}
+
+fn rank_timer_table(timers: &[TimerRow<'_>]) -> Table {
+    let rows = timers.iter().flat_map(|row| row.timer.samples.iter().map(move |sample| (row, sample))).collect_vec();
+    Table::of("rank_timers", &rows)
+        .text("run", |(row, _)| &row.run.label)
+        .text("part", |(row, _)| row.part.name.clone())
+        .integer("rank", |(_, sample)| Some(sample.rank))
+        .integer("thread", |(_, sample)| Some(sample.thread))
+        .text("timer", |(row, _)| row.timer.name.clone())
+        .text("path", |(row, _)| row.path.clone())
+        .integer("calls", |(_, sample)| sample.calls.map(u64::from))
+        .seconds("time", |(_, sample)| sample.time)
+        .build()
+}
+
+fn rank_table(runs: &[Run]) -> Table {
+    let rows = runs.iter().flat_map(|run| run.usage.ranks.iter().map(move |rank| (run, rank))).collect_vec();
+    Table::of("ranks", &rows)
+        .text("run", |(run, _)| &run.label)
+        .integer("rank", |(_, rank)| Some(rank.rank))
+        .maybe_text("host", |(_, rank)| rank.host.clone())
+        .seconds("elapsed", |(_, rank)| rank.elapsed)
+        .seconds("mpi", |(_, rank)| rank.mpi)
+        .seconds("useful", |(_, rank)| rank.useful)
+        .build()
+}
+
+pub(crate) fn own_table(runs: &[Run], name: &str) -> Option<Table> {
+    let of_run =
+        |run: &Run| Some(run.tables.iter().find(|table| table.name == name)?.clone().led_by("run", &run.label));
+    runs.iter().filter_map(of_run).reduce(|mut all, more| {
+        all.append(more);
+        all
+    })
+}

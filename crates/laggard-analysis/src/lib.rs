@@ -1,0 +1,26 @@
+//! Pure functions from runs to an [`Answer`](laggard_model::Answer). They do no I/O and never ask
+//! which format a run came from: the model says what each number means.
+
+mod align;
+mod blame;
+pub mod export;
+mod glob;
+mod measure;
+mod nesting;
+pub mod overview;
+pub mod pop;
+pub mod scale;
+pub mod series;
+pub mod show;
+mod statistics;
+pub mod study;
+
+pub use glob::Globs;
+pub use measure::Measure;
+
+/// Why a question cannot be answered, and what to do about it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub String);
+
+pub type Result<T> = std::result::Result<T, Error>;

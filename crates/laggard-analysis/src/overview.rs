@@ -1,0 +1,33 @@
+//! A list of the runs that were found, for when no one question is the obvious one.
+
+use laggard_model::{Answer, Run, Table, units};
+
+use crate::export;
+
+const MOST_LISTED: usize = 30;
+
+/// `suggestions` are commands with what each would tell.
+pub fn list(runs: &[Run], suggestions: Vec<(String, String)>) -> Answer {
+    let mut answer = Answer::default();
+    answer.title(units::plural(runs.len(), "run"));
+    answer.display(
+        Table::of("runs", &runs[..runs.len().min(MOST_LISTED)])
+            .text("run", |run| &run.label)
+            .text("format", |run| run.format.clone())
+            .integer("ranks", |run| run.ranks)
+            .seconds("elapsed", |run| run.elapsed)
+            .maybe_text("state", |run| (!run.complete).then_some("incomplete"))
+            .maybe_text("case", |run| {
+                Some(format!("{} {}", run.case.as_ref()?, run.arguments.as_deref().unwrap_or("")))
+            })
+            .optional()
+            .build(),
+    );
+    if runs.len() > MOST_LISTED {
+        answer.note(format!("{} more; --table runs lists all.", runs.len() - MOST_LISTED));
+    }
+    answer.heading("Worth trying");
+    answer.page.push(laggard_model::Block::Facts(suggestions));
+    answer.add_table(export::run_table(runs));
+    answer
+}

@@ -1,0 +1,150 @@
+//! Where one run's time goes.
+
+use itertools::Itertools;
+use laggard_model::{Answer, Block, Gap, Part, Run, Stat, Table, TimeUnit, TimerId, Unit, units};
+
+use crate::export::{self, TimerRow};
+use crate::statistics::descending;
+use crate::{Error, Globs, Result, pop};
+
+pub struct Options {
+    /// How many timers to put on the page.
+    pub top: usize,
+    pub timers: Globs,
+    /// Levels of a tree, the roots being the first.
+    pub depth: Option<usize>,
+    /// The part to show instead of the main one.
+    pub part: Option<String>,
+    pub unit: TimeUnit,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { top: 20, timers: Globs::default(), depth: None, part: None, unit: TimeUnit::default() }
+    }
+}
+
+pub fn show(runs: &[Run], options: &Options) -> Result<Answer> {
+    let mut answer = Answer::default();
+    for run in runs {
+        answer.title(&run.label);
+        answer.page.push(Block::Facts(facts(run, options.unit)));
+        let part = match &options.part {
+            Some(name) => Some(run.parts.iter().find(|part| part.name == name).ok_or_else(|| {
+                let known = run.parts.iter().map(|part| &part.name).join(", ");
+                Error(format!("{} has no part {name}; it has: {known}", run.label))
+            })?),
+            None => run.main(),
+        };
+        let rows = part.map(|part| chosen_rows(run, part, options)).unwrap_or_default();
+        match part {
+            Some(part) => display_timers(part, &rows, options, &mut answer),
+            // What a killed run left is all that there is to see.
+            None => run.tables.iter().for_each(|table| answer.display(table.clone())),
+        }
+        answer.add_table(export::timer_table(&rows));
+    }
+    answer.add_table(export::run_table(runs));
+    let own_names = runs.iter().flat_map(|run| &run.tables).map(|table| &table.name).unique();
+    answer.tables.extend(own_names.filter_map(|name| export::own_table(runs, name)));
+    Ok(answer)
+}
+
+fn facts(run: &Run, unit: TimeUnit) -> Vec<(String, String)> {
+    let counted = |count: Option<u32>, noun| count.map(|count| units::plural(count as usize, noun));
+    let threads =
+        counted(run.threads.filter(|&threads| threads > 1), "thread").map(|threads| format!("{threads} a rank"));
+    let size = [counted(run.ranks, "rank"), threads, counted(run.nodes, "node")].into_iter().flatten().join(", ");
+    let others = run.sources.len() - 1;
+    let more_files = if others > 0 { format!(" and {}", units::plural(others, "more file")) } else { String::new() };
+    let common = [
+        ("source", Some(format!("{}{more_files} ({})", run.source(), run.format))),
+        ("case", run.case.as_ref().map(|case| format!("{case} {}", run.arguments.as_deref().unwrap_or("")))),
+        ("date", run.date.as_ref().map(|date| date.replace('T', " "))),
+        ("size", Some(size).filter(|size| !size.is_empty())),
+        ("elapsed", run.elapsed.map(|seconds| unit.format(seconds))),
+        ("steps", run.steps.map(units::count)),
+        ("state", (!run.complete).then(|| "incomplete".to_owned())),
+        ("efficiency", pop::one_line(run)),
+        ("parts", (run.parts.len() > 1).then(|| run.parts.iter().map(|part| &part.name).join(", ") + " (see --part)")),
+    ];
+    let common = common.into_iter().filter_map(|(label, text)| Some((label.to_owned(), text?)));
+    common.chain(run.facts.iter().map(|(label, text)| (label.to_string(), text.clone()))).collect()
+}
+
+/// The timers that the options ask for, largest first.
+fn chosen_rows<'a>(run: &'a Run, part: &'a Part, options: &Options) -> Vec<TimerRow<'a>> {
+    let is_shallow =
+        |id| !part.structure.is_tree() || options.depth.is_none_or(|depth| part.ancestors(id).count() < depth);
+    let rows = TimerRow::all_of(run, part).filter(|row| row.matches(&options.timers) && is_shallow(row.id));
+    rows.sorted_by(|a, b| descending(a.timer.time(Stat::Mean), b.timer.time(Stat::Mean))).collect()
+}
+
+fn display_timers(part: &Part, rows: &[TimerRow<'_>], options: &Options, answer: &mut Answer) {
+    if rows.is_empty() {
+        return answer.text("No timer matches. In --timer, * stands for any text, as in '*solve*'.");
+    }
+    let largest = rows.iter().take(options.top).map(|row| row.id);
+    let shown: Vec<(usize, TimerId)> =
+        if part.structure.is_tree() { as_tree(part, largest) } else { largest.map(|id| (0, id)).collect() };
+    let run = rows[0].run;
+    let shown = shown
+        .into_iter()
+        .map(|(depth, id)| (depth, TimerRow { run, part, id, timer: &part.timers[id], path: "".into() }));
+    let shown = shown.collect_vec();
+    let some_use_fewer_ranks = shown.iter().any(|(_, row)| row.timer.gap.is_none() && row.timer.ranks != run.ranks);
+    let marks = |row: &TimerRow<'_>| match row.timer.gap {
+        Some(Gap::SomeCalls) => " +",
+        Some(Gap::SomeRanks) => " ~",
+        None if row.timer.shared => " *",
+        None => "",
+    };
+    answer.display(
+        Table::of("timers", &shown)
+            .text("timer", |(depth, row)| format!("{}{}{}", "  ".repeat(*depth), row.timer.name, marks(row)))
+            .real("share", Unit::Share, |(_, row)| row.share())
+            .real("calls", Unit::Count, |(_, row)| row.timer.calls)
+            .seconds("min", |(_, row)| row.timer.min)
+            .seconds("mean", |(_, row)| row.timer.mean)
+            .seconds("max", |(_, row)| row.timer.max)
+            .real("max/mean", Unit::Ratio, |(_, row)| row.timer.imbalance())
+            .integer("ranks", |(_, row)| row.timer.ranks.filter(|_| some_use_fewer_ranks))
+            .optional()
+            .seconds("self", |(_, row)| row.timer.exclusive)
+            .optional()
+            .integer("max rank", |(_, row)| row.timer.max_rank)
+            .optional()
+            .build(),
+    );
+    let legend = [
+        (" +", "+ lacks some of its calls."),
+        (" ~", "~ is from the ranks that reported it, not from all."),
+        (" *", "* has several callers, and the time of all."),
+    ];
+    let used =
+        legend.iter().filter(|(mark, _)| shown.iter().any(|(_, row)| marks(row) == *mark)).map(|(_, text)| *text);
+    let overlap = (!part.structure.is_tree()).then_some("Timers nest, so rows do not add up.");
+    let more = format!("{} more with --top.", rows.len().saturating_sub(options.top));
+    let small_print = overlap.into_iter().chain(used).chain((rows.len() > options.top).then_some(&*more)).join(" ");
+    if !small_print.is_empty() {
+        answer.note(small_print);
+    }
+}
+
+/// The `wanted` timers and those around them, as depth and timer, larger siblings first.
+fn as_tree(part: &Part, wanted: impl Iterator<Item = TimerId>) -> Vec<(usize, TimerId)> {
+    let mut is_shown = vec![false; part.timers.len()];
+    wanted.flat_map(|id| part.ancestors(id).chain([id])).for_each(|id| is_shown[id] = true);
+    let time = |id: &TimerId| part.timers[*id].time(Stat::Mean);
+    let smallest_first = |ids: Vec<TimerId>| {
+        ids.into_iter().filter(|&id| is_shown[id]).sorted_by(|a, b| descending(time(a), time(b))).rev()
+    };
+    let mut children = part.children();
+    let roots = (0..part.timers.len()).filter(|&id| part.timers[id].parent.is_none()).collect();
+    let (mut pending, mut shown) = (smallest_first(roots).map(|id| (0, id)).collect_vec(), Vec::new());
+    while let Some((depth, id)) = pending.pop() {
+        shown.push((depth, id));
+        pending.extend(smallest_first(std::mem::take(&mut children[id])).map(|child| (depth + 1, child)));
+    }
+    shown
+}

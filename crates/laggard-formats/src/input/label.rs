@@ -1,0 +1,93 @@
+//! The labels that launchers and test drivers put in front of each line.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexBuilder};
+
+/// Open MPI's `--tag-output`, with or without `--timestamp-output`.
+const OPEN_MPI: &str =
+    r"(?:[A-Z][a-z]{2} [A-Z][a-z]{2} [ 0-9][0-9] [0-9:]{8} [0-9]{4})?\[[!-Z^-~]+,[0-9]+\]<std(?:out|err)>:";
+const OTHERS: [&str; 4] = [
+    r" *[0-9]+:(?: |$)",                                       // srun -l, ctest -V
+    r"[A-Za-z][A-Za-z-]*[0-9.][A-Za-z0-9.-]* +[0-9]+:(?: |$)", // PALS: host and rank
+    r"\[[0-9]+\](?: |$)",                                      // MPICH, Intel MPI
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z(?: |$)",            // CI servers
+];
+
+fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("the label patterns are valid")
+}
+
+static AT_START: LazyLock<Regex> = LazyLock::new(|| compile(&format!("^(?:{OPEN_MPI}|{})", OTHERS.join("|"))));
+static IN_MID_LINE: LazyLock<Regex> = LazyLock::new(|| compile(OPEN_MPI));
+
+/// Tells apart the processes that share a log. It is not a rank: ctest's label is a test number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Writer {
+    id: u64,
+    /// How many labels the writer's lines carry.
+    pub labels: usize,
+}
+
+/// Removes up to `most` labels from the start of a line, and Open MPI's from anywhere in it.
+pub fn strip(line: &str, most: usize) -> (Writer, Cow<'_, str>) {
+    let (mut writer, mut rest, mut is_open_mpi) = (Writer::default(), line, false);
+    while writer.labels < most
+        && let Some(found) = AT_START.find(rest)
+    {
+        let label = found.as_str();
+        if !label.trim_end().ends_with('Z') {
+            let number = label.rsplit(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
+            writer.id = writer.id.rotate_left(24) ^ number.and_then(|digits| digits.parse().ok()).unwrap_or(0);
+        }
+        writer.labels += 1;
+        rest = &rest[found.end()..];
+        if label.ends_with(">:") {
+            is_open_mpi = true;
+            // Open MPI 5 names the job `prterun-host-pid@1`, and adds a blank after the label.
+            rest = rest.strip_prefix(' ').filter(|_| label.contains('@')).unwrap_or(rest);
+        }
+    }
+    // Open MPI labels each chunk that it reads, not each line.
+    (writer, if is_open_mpi { IN_MID_LINE.replace_all(rest, "") } else { rest.into() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_launcher_label_is_removed() {
+        for label in [
+            "  0: ",
+            "80: ",
+            "80:  12: ",
+            "[1,0]<stdout>:",
+            "Thu Dec  3 13:05:47 2026[1,0]<stdout>:",
+            "[prterun-n01-77@1,0]<stdout>: ",
+            "nid003104.example.org 0: ",
+            "[7] ",
+            "2026-01-02T03:04:05.678Z ",
+        ] {
+            assert_eq!(strip(&format!("{label}  row: 1"), 3).1, "  row: 1", "{label}");
+        }
+    }
+
+    #[test]
+    fn a_label_in_mid_line_is_removed() {
+        assert_eq!(strip("[1,0]<stdout>:OOPS[1,0]<stdout>:_STATS x", 3).1, "OOPS_STATS x");
+    }
+
+    #[test]
+    fn rows_that_look_like_labels_stay() {
+        assert_eq!(strip("3:  0: Main Stage", 1).1, " 0: Main Stage");
+        assert_eq!(strip("stage 2: solve", 3).1, "stage 2: solve");
+    }
+
+    #[test]
+    fn writers_differ_by_number_and_not_by_time() {
+        assert_ne!(strip("0: x", 3).0, strip("1: x", 3).0);
+        assert_eq!(strip("2026-01-02T03:04:05Z x", 3).0, strip("2026-01-02T03:04:06Z x", 3).0);
+    }
+}

@@ -1,0 +1,77 @@
+//! Turns the paths that the user gave into a list of files.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use laggard_model::{Diagnostic, Level};
+use walkdir::WalkDir;
+
+pub struct File {
+    pub path: PathBuf,
+    pub size: u64,
+    /// The user named it, so it is an error if it holds nothing.
+    pub named: bool,
+    /// The same for every path to one file.
+    identity: PathBuf,
+}
+
+impl File {
+    pub fn is_standard_input(&self) -> bool {
+        self.path == Path::new("-")
+    }
+}
+
+pub fn list(paths: &[PathBuf]) -> (Vec<File>, Vec<Diagnostic>) {
+    let (mut files, mut diagnostics) = (Vec::new(), Vec::new());
+    for path in paths {
+        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let mut file = File { path: path.clone(), size: 0, named: true, identity };
+        match path.metadata() {
+            _ if file.is_standard_input() => files.push(file),
+            Ok(metadata) if metadata.is_dir() => search(&file, &mut files, &mut diagnostics),
+            Ok(metadata) => {
+                file.size = metadata.len();
+                files.push(file);
+            }
+            Err(error) => diagnostics.push(unreadable(Level::Error, path, &error)),
+        }
+    }
+    // A file that is reached twice would pass for a repeat of its own run.
+    files.sort_by(|a, b| b.named.cmp(&a.named).then_with(|| a.path.cmp(&b.path)));
+    (files.into_iter().unique_by(|file| file.identity.clone()).collect(), diagnostics)
+}
+
+fn search(root: &File, files: &mut Vec<File>, diagnostics: &mut Vec<Diagnostic>) {
+    let walk = WalkDir::new(&root.path).follow_links(true).sort_by_file_name().into_iter();
+    let is_hidden = |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes()[0] == b'.';
+    // The real path of each directory from the root down, so that only links need resolving.
+    let mut real_paths = vec![root.identity.clone()];
+    for entry in walk.filter_entry(|entry| !is_hidden(entry)) {
+        match entry {
+            Ok(entry) if entry.depth() > 0 => {
+                real_paths.truncate(entry.depth());
+                let resolved = entry.path_is_symlink().then(|| entry.path().canonicalize().ok()).flatten();
+                let identity = resolved.unwrap_or_else(|| real_paths[entry.depth() - 1].join(entry.file_name()));
+                if entry.file_type().is_dir() {
+                    real_paths.push(identity);
+                } else if entry.file_type().is_file() {
+                    let size = entry.metadata().map_or(0, |metadata| metadata.len());
+                    files.push(File { path: entry.into_path(), size, named: false, identity });
+                }
+            }
+            Ok(_) => {}
+            // Dangling links and link loops are common in run directories, and hide nothing.
+            Err(error) => {
+                if let Some(cause) = error.io_error().filter(|cause| cause.kind() != io::ErrorKind::NotFound) {
+                    let level = if error.depth() == 0 { Level::Error } else { Level::Warning };
+                    diagnostics.push(unreadable(level, error.path().unwrap_or(&root.path), cause));
+                }
+            }
+        }
+    }
+}
+
+fn unreadable(level: Level, path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::new(level, format!("cannot be read: {error}")).in_file(&path.to_string_lossy())
+}

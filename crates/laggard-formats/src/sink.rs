@@ -1,0 +1,95 @@
+//! Where readers put what they find in one file.
+
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+use laggard_model::{Diagnostic, Origin, Run};
+
+/// A damaged table can fail on every row.
+const MOST_BAD_ROWS: usize = 5;
+
+/// Part of a run whose other parts may be in other files.
+pub(crate) trait Piece: Any + Send + Sized {
+    /// Makes runs of the pieces that named the same job, given in the order of their files.
+    fn join(pieces: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run>;
+}
+
+impl Piece for Run {
+    fn join(runs: Vec<Run>, _: &mut Vec<Diagnostic>) -> Vec<Run> {
+        runs
+    }
+}
+
+pub(crate) type Joiner = fn(Vec<Box<dyn Any + Send>>, &mut Vec<Diagnostic>) -> Vec<Run>;
+
+pub(crate) struct AnyPiece {
+    pub job: (TypeId, String),
+    pub value: Box<dyn Any + Send>,
+    pub join: Joiner,
+}
+
+pub(crate) struct Sink {
+    file: Arc<str>,
+    pub pieces: Vec<AnyPiece>,
+    pub diagnostics: Vec<Diagnostic>,
+    bad_rows: usize,
+}
+
+impl Sink {
+    pub fn new(file: &str) -> Self {
+        Self { file: file.into(), pieces: Vec::new(), diagnostics: Vec::new(), bad_rows: 0 }
+    }
+
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The file's path without the ending that compression gave it.
+    pub fn plain_file(&self) -> &str {
+        crate::naming::without_compression_ending(&self.file)
+    }
+
+    /// The file's directory, with its last slash, and its name.
+    pub fn directory_and_name(&self) -> (&str, &str) {
+        let file = self.plain_file();
+        file.split_at(file.rfind('/').map_or(0, |slash| slash + 1))
+    }
+
+    pub fn origin(&self, line: u64) -> Origin {
+        Origin { file: self.file.clone(), line }
+    }
+
+    /// A run that needs no other file.
+    pub fn run(&mut self, run: Run) {
+        self.piece(self.file.to_string(), run);
+    }
+
+    pub fn piece<P: Piece>(&mut self, job: String, piece: P) {
+        let join: Joiner = |pieces, diagnostics| {
+            P::join(pieces.into_iter().filter_map(|any| any.downcast().ok()).map(|piece| *piece).collect(), diagnostics)
+        };
+        self.pieces.push(AnyPiece { job: (TypeId::of::<P>(), job), value: Box::new(piece), join });
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic.in_file(&self.file));
+    }
+
+    pub fn warn(&mut self, line: u64, text: impl Into<String>) {
+        self.report(Diagnostic::warning(text).at_line(line));
+    }
+
+    /// Reports a line of a recognised table that is not one of its rows.
+    pub fn bad_row(&mut self, line: u64, table: &str) {
+        self.bad_rows += 1;
+        if self.bad_rows <= MOST_BAD_ROWS {
+            self.warn(line, format!("left out a line of the {table} that is not a readable row"));
+        }
+    }
+
+    pub fn close(&mut self) {
+        if self.bad_rows > MOST_BAD_ROWS {
+            self.report(Diagnostic::warning(format!("left out {} more such lines", self.bad_rows - MOST_BAD_ROWS)));
+        }
+    }
+}

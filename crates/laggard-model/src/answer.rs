@@ -1,0 +1,73 @@
+use crate::{Diagnostic, Table};
+
+/// A conclusion in plain words.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub kind: &'static str,
+    pub text: String,
+    /// The time at stake.
+    pub seconds: Option<f64>,
+}
+
+/// One piece of what a person reads.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Block {
+    Title(String),
+    Heading(String),
+    Text(String),
+    /// Small print: how a figure was formed, or what was left out.
+    Note(String),
+    Facts(Vec<(String, String)>),
+    Table(Table),
+}
+
+/// What an analysis has to say: a short page for people, and whole tables for programs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Answer {
+    pub page: Vec<Block>,
+    /// The first is the default.
+    pub tables: Vec<Table>,
+    pub findings: Vec<Finding>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Answer {
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+
+    /// Adds a table, or its rows if one of that name is there.
+    pub fn add_table(&mut self, table: Table) {
+        match self.tables.iter_mut().find(|known| known.name == table.name) {
+            Some(known) => known.append(table),
+            None => self.tables.push(table),
+        }
+    }
+
+    /// Records a finding and puts its text on the page.
+    pub fn conclude(&mut self, kind: &'static str, seconds: Option<f64>, text: String) {
+        self.page.push(Block::Text(text.clone()));
+        self.findings.push(Finding { kind, text, seconds });
+    }
+
+    pub fn title(&mut self, text: impl Into<String>) {
+        self.page.push(Block::Title(text.into()));
+    }
+
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.page.push(Block::Heading(text.into()));
+    }
+
+    pub fn text(&mut self, text: impl Into<String>) {
+        self.page.push(Block::Text(text.into()));
+    }
+
+    pub fn note(&mut self, text: impl Into<String>) {
+        self.page.push(Block::Note(text.into()));
+    }
+
+    /// Puts a table on the page, without the columns that say nothing.
+    pub fn display(&mut self, table: Table) {
+        self.page.push(Block::Table(table.without_null_columns()));
+    }
+}

@@ -1,0 +1,36 @@
+use crate::Bounds;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Axis {
+    pub label: String,
+    pub logarithmic: bool,
+    /// Where the ticks go, with their labels. If empty, the renderer chooses round values.
+    pub ticks: Vec<(f64, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// The range of repeated measurements.
+    pub spread: Option<Bounds>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Curve {
+    pub name: String,
+    pub points: Vec<Point>,
+    /// A reference line in the curve's colour, such as ideal scaling.
+    pub guide: Vec<(f64, f64)>,
+}
+
+/// A line chart, described without regard to how it is drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Chart {
+    pub title: String,
+    pub x: Axis,
+    pub y: Axis,
+    pub curves: Vec<Curve>,
+    /// What the guides mean.
+    pub guide_name: String,
+}

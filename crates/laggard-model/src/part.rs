@@ -1,0 +1,129 @@
+use crate::{Name, Timer, TimerId};
+
+/// How a part's timers relate, which decides whether their times may be added.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Structure {
+    /// A true call tree. A timer is known by its path, and siblings do not overlap.
+    Tree,
+    /// A timer is known by its name and listed under one parent, with the time of all its callers.
+    SharedTree,
+    /// A list whose rows overlap. A `parent` is what convention says, and is not part of the path.
+    #[default]
+    Flat,
+    /// A flat list in order of first use, so that the timers nested in a row follow it.
+    FirstUse,
+}
+
+impl Structure {
+    pub fn is_tree(self) -> bool {
+        matches!(self, Structure::Tree | Structure::SharedTree)
+    }
+}
+
+/// One report of a run: the whole of it, a phase, a running total or one rank's own tree.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Part {
+    pub name: Name,
+    pub structure: Structure,
+    /// `parent` links never form a cycle.
+    pub timers: Vec<Timer>,
+    /// The timer that spans the whole run.
+    pub whole: Option<TimerId>,
+    /// The timer of the run phase, where the format tells it from start-up.
+    pub run_phase: Option<TimerId>,
+}
+
+impl Part {
+    pub const PATH_SEPARATOR: &'static str = " > ";
+
+    pub fn new(name: impl Into<Name>, structure: Structure) -> Self {
+        Self { name: name.into(), structure, ..Self::default() }
+    }
+
+    pub fn push(&mut self, timer: Timer) -> TimerId {
+        self.timers.push(timer);
+        self.timers.len() - 1
+    }
+
+    /// The first timer called `name`.
+    pub fn find(&self, name: &str) -> Option<TimerId> {
+        self.timers.iter().position(|timer| timer.name == name)
+    }
+
+    /// The timers around `id`, innermost first.
+    pub fn ancestors(&self, id: TimerId) -> impl Iterator<Item = TimerId> {
+        std::iter::successors(self.timers[id].parent, |&outer| self.timers[outer].parent)
+    }
+
+    /// Puts `child` under `parent`, unless that would close a cycle.
+    pub fn nest(&mut self, child: TimerId, parent: TimerId) {
+        if child != parent && !self.ancestors(parent).any(|outer| outer == child) {
+            self.timers[child].parent = Some(parent);
+        }
+    }
+
+    /// The names from the root down to `id`; in a flat list, the name alone.
+    pub fn path(&self, id: TimerId) -> Name {
+        let timer = &self.timers[id];
+        if !self.structure.is_tree() || timer.parent.is_none() {
+            return timer.name.clone();
+        }
+        let mut names: Vec<&str> = self.ancestors(id).map(|outer| &*self.timers[outer].name).collect();
+        names.reverse();
+        names.push(&timer.name);
+        names.join(Self::PATH_SEPARATOR).into()
+    }
+
+    /// Each timer's children, in order.
+    pub fn children(&self) -> Vec<Vec<TimerId>> {
+        let mut children = vec![Vec::new(); self.timers.len()];
+        for (id, timer) in self.timers.iter().enumerate() {
+            if let Some(parent) = timer.parent {
+                children[parent].push(id);
+            }
+        }
+        children
+    }
+
+    /// Sets each timer's exclusive time from its children's, where all that it takes is known.
+    /// Only a true tree allows this.
+    pub fn derive_exclusive_times(&mut self) {
+        let rank_seconds = |timer: &Timer| Some(timer.mean? * f64::from(timer.ranks?));
+        let mut rest: Vec<Option<f64>> = self.timers.iter().map(rank_seconds).collect();
+        for timer in &self.timers {
+            if let Some(parent) = timer.parent {
+                rest[parent] = rest[parent].zip(rank_seconds(timer)).map(|(all, child)| all - child);
+            }
+        }
+        for (timer, rest) in self.timers.iter_mut().zip(rest) {
+            // Rounding in the report can leave a little less than nothing.
+            timer.exclusive = rest.zip(timer.ranks).map(|(rest, ranks)| rest.max(0.0) / f64::from(ranks));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn timer(name: &str, parent: Option<TimerId>, ranks: u32, mean: f64) -> Timer {
+        Timer { name: name.into(), parent, ranks: Some(ranks), mean: Some(mean), ..Timer::default() }
+    }
+
+    #[test]
+    fn a_child_on_few_ranks_takes_only_its_share_of_the_parent() {
+        let mut part = Part::new("run", Structure::Tree);
+        part.timers = vec![timer("total", None, 4, 10.0), timer("write", Some(0), 1, 8.0)];
+        part.derive_exclusive_times();
+        assert_eq!(part.timers[0].exclusive, Some(8.0));
+        assert_eq!(part.path(1), "total > write");
+    }
+
+    #[test]
+    fn nesting_refuses_a_cycle() {
+        let mut part = Part::new("run", Structure::SharedTree);
+        part.timers = vec![timer("a", None, 1, 1.0), timer("b", Some(0), 1, 1.0)];
+        part.nest(0, 1);
+        assert_eq!(part.timers[0].parent, None);
+    }
+}

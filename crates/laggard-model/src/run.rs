@@ -1,0 +1,69 @@
+use crate::{Name, Part, Table, Usage};
+
+/// One execution of a program, from however many files it left.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Run {
+    /// Short, and unique among the runs that were read together.
+    pub label: String,
+    pub format: Name,
+    /// Never empty. The first is the file that says most.
+    pub sources: Vec<String>,
+    /// The program or model configuration. Runs of different cases are not one series.
+    pub case: Option<String>,
+    pub arguments: Option<String>,
+    /// Local time, as `YYYY-MM-DDThh:mm:ss`.
+    pub date: Option<String>,
+    pub ranks: Option<u32>,
+    /// Per rank.
+    pub threads: Option<u32>,
+    pub nodes: Option<u32>,
+    pub elapsed: Option<f64>,
+    /// Time steps in the run phase.
+    pub steps: Option<f64>,
+    /// The program reached its end and its tables are whole.
+    pub complete: bool,
+    /// Anything else worth showing, as label and text.
+    pub facts: Vec<(Name, String)>,
+    /// The first is the one that analyses use.
+    pub parts: Vec<Part>,
+    pub usage: Usage,
+    /// The format's own tables.
+    pub tables: Vec<Table>,
+}
+
+impl Run {
+    pub fn new(format: &str, source: &str) -> Self {
+        Self { format: format.into(), sources: vec![source.to_owned()], complete: true, ..Self::default() }
+    }
+
+    pub fn source(&self) -> &str {
+        &self.sources[0]
+    }
+
+    /// The part that analyses use. A killed run may have none.
+    pub fn main(&self) -> Option<&Part> {
+        self.parts.first()
+    }
+
+    /// Ranks times threads; a rank whose thread count is unknown counts as one core.
+    pub fn cores(&self) -> Option<f64> {
+        Some(f64::from(self.ranks?) * f64::from(self.threads.unwrap_or(1)))
+    }
+
+    pub fn add_fact(&mut self, label: &str, text: impl Into<String>) {
+        self.facts.push((label.into(), text.into()));
+    }
+
+    pub fn add_source(&mut self, source: &str) {
+        if !self.sources.iter().any(|known| known == source) {
+            self.sources.push(source.to_owned());
+        }
+    }
+
+    /// Keeps a table of the format's own, if it has rows.
+    pub fn add_table(&mut self, table: Table) {
+        if !table.is_empty() {
+            self.tables.push(table);
+        }
+    }
+}

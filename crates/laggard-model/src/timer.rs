@@ -1,0 +1,239 @@
+use std::num::NonZeroU64;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::Name;
+
+/// A timer's position in its [`Part`](crate::Part).
+pub type TimerId = usize;
+
+/// What a timer measures, where the format or a convention says so.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Unknown,
+    Computation,
+    Mpi,
+    /// Mostly waiting for other ranks: a symptom of time spent elsewhere.
+    Wait,
+    Io,
+    /// The cost of measuring.
+    Overhead,
+    /// Only gathers other timers, so it is never the cause of anything.
+    Umbrella,
+}
+
+impl Kind {
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Kind::Unknown => None,
+            Kind::Computation => Some("computation"),
+            Kind::Mpi => Some("mpi"),
+            Kind::Wait => Some("waiting"),
+            Kind::Io => Some("io"),
+            Kind::Overhead => Some("overhead"),
+            Kind::Umbrella => Some("umbrella"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Phase {
+    Init,
+    Run,
+    Final,
+}
+
+impl Phase {
+    pub fn name(self) -> &'static str {
+        match self {
+            Phase::Init => "initialisation",
+            Phase::Run => "run",
+            Phase::Final => "finalisation",
+        }
+    }
+}
+
+/// Why a timer's statistics do not tell the whole story.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// They cover the ranks that wrote a report, not all that ran the timer.
+    SomeRanks,
+    /// Calls are missing: the timer was still running, or the report lists only its largest rows.
+    SomeCalls,
+}
+
+impl Gap {
+    pub fn name(self) -> &'static str {
+        match self {
+            Gap::SomeRanks => "some ranks",
+            Gap::SomeCalls => "some calls",
+        }
+    }
+}
+
+/// Which rank's time stands for a timer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stat {
+    #[default]
+    Max,
+    Mean,
+    Min,
+}
+
+impl Stat {
+    pub fn name(self) -> &'static str {
+        match self {
+            Stat::Max => "max",
+            Stat::Mean => "mean",
+            Stat::Min => "min",
+        }
+    }
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Stat::Max => "slowest rank",
+            Stat::Mean => "mean over ranks",
+            Stat::Min => "fastest rank",
+        }
+    }
+}
+
+impl FromStr for Stat {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = [Stat::Max, Stat::Mean, Stat::Min].into_iter().find(|stat| stat.name().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| format!("`{text}` is not one of max, mean, min"))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Origin {
+    pub file: Arc<str>,
+    pub line: u64,
+}
+
+/// One thread's inclusive time in a timer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    pub rank: u32,
+    pub thread: u32,
+    pub calls: Option<NonZeroU64>,
+    pub time: f64,
+}
+
+impl Sample {
+    /// A sample of a rank's first thread. A count of 0 stands for an unknown one.
+    pub fn new(rank: u32, calls: u64, time: f64) -> Self {
+        Self { rank, thread: 0, calls: NonZeroU64::new(calls), time }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Timer {
+    pub name: Name,
+    /// The enclosing timer. [`Structure`](crate::Structure) says how far it can be trusted.
+    pub parent: Option<TimerId>,
+    pub kind: Kind,
+    pub phase: Option<Phase>,
+    /// How many ranks the statistics cover.
+    pub ranks: Option<u32>,
+    /// Calls per rank.
+    pub calls: Option<f64>,
+    /// `min`, `mean` and `max` are of one rank's inclusive time.
+    pub min: Option<f64>,
+    pub mean: Option<f64>,
+    pub max: Option<f64>,
+    /// Inclusive time summed over ranks and threads.
+    pub total: Option<f64>,
+    /// Mean time outside the timer's children.
+    pub exclusive: Option<f64>,
+    pub min_rank: Option<u32>,
+    pub max_rank: Option<u32>,
+    pub gap: Option<Gap>,
+    /// The times include calls from timers other than `parent`.
+    pub shared: bool,
+    /// Sorted by rank, then thread.
+    pub samples: Vec<Sample>,
+    pub origin: Origin,
+}
+
+impl Timer {
+    pub fn new(name: impl Into<Name>, origin: Origin) -> Self {
+        Self { name: name.into(), origin, ..Self::default() }
+    }
+
+    /// The time by `stat`. The mean stands in for a missing maximum, and the reverse.
+    pub fn time(&self, stat: Stat) -> Option<f64> {
+        match stat {
+            Stat::Max => self.max.or(self.mean),
+            Stat::Mean => self.mean.or(self.max),
+            Stat::Min => self.min,
+        }
+    }
+
+    /// The slowest rank's time over the mean.
+    pub fn imbalance(&self) -> Option<f64> {
+        // A maximum printed with few decimals can round to below the mean.
+        Some(self.max? / self.mean.filter(|&mean| mean > 0.0)?).filter(|&ratio| ratio > 0.99)
+    }
+
+    /// Sets the statistics from the samples. A rank counts as its slowest thread.
+    pub fn summarise_samples(&mut self) {
+        let (mut ranks, mut sum, mut calls) = (0, 0.0, Some(0.0));
+        (self.min, self.max) = (None, None);
+        for threads in self.samples.chunk_by(|a, b| a.rank == b.rank) {
+            let slowest = threads.iter().fold(&threads[0], |a, b| if b.time > a.time { b } else { a });
+            ranks += 1;
+            sum += slowest.time;
+            calls = calls.zip(slowest.calls).map(|(sum, more)| sum + more.get() as f64);
+            if self.min.is_none_or(|min| slowest.time < min) {
+                (self.min, self.min_rank) = (Some(slowest.time), Some(slowest.rank));
+            }
+            if self.max.is_none_or(|max| slowest.time > max) {
+                (self.max, self.max_rank) = (Some(slowest.time), Some(slowest.rank));
+            }
+        }
+        if ranks > 0 {
+            self.ranks = Some(ranks);
+            self.mean = Some(sum / f64::from(ranks));
+            self.calls = calls.map(|calls| calls / f64::from(ranks));
+            self.total = Some(self.samples.iter().map(|sample| sample.time).sum());
+        }
+    }
+
+    /// Like [`Self::summarise_samples`], for samples that come from only some of the job's ranks.
+    /// One rank says nothing of the spread, so it gives a mean alone.
+    pub fn summarise_some_ranks(&mut self) {
+        self.summarise_samples();
+        self.gap = self.gap.or(Some(Gap::SomeRanks));
+        self.total = None;
+        if self.ranks == Some(1) {
+            (self.min, self.max, self.min_rank, self.max_rank) = (None, None, None, None);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rank_counts_as_its_slowest_thread() {
+        let second_thread = Sample { thread: 1, ..Sample::new(0, 4, 3.0) };
+        let samples = vec![Sample::new(0, 2, 1.0), second_thread, Sample::new(5, 2, 1.0)];
+        let mut timer = Timer { samples, ..Timer::default() };
+        timer.summarise_samples();
+        assert_eq!((timer.min, timer.mean, timer.max), (Some(1.0), Some(2.0), Some(3.0)));
+        assert_eq!((timer.ranks, timer.calls, timer.total), (Some(2), Some(3.0), Some(5.0)));
+        assert_eq!((timer.min_rank, timer.max_rank), (Some(5), Some(0)));
+    }
+
+    #[test]
+    fn one_rank_of_many_gives_no_extremes_or_total() {
+        let mut timer = Timer { samples: vec![Sample::new(0, 1, 2.0)], ..Timer::default() };
+        timer.summarise_some_ranks();
+        assert_eq!((timer.min, timer.mean, timer.max, timer.total), (None, Some(2.0), None, None));
+    }
+}

@@ -1,0 +1,107 @@
+//! Numbers as people read them.
+
+use std::str::FromStr;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TimeUnit {
+    Milliseconds,
+    #[default]
+    Seconds,
+    Minutes,
+    Hours,
+}
+
+impl TimeUnit {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            TimeUnit::Milliseconds => "ms",
+            TimeUnit::Seconds => "s",
+            TimeUnit::Minutes => "min",
+            TimeUnit::Hours => "h",
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            TimeUnit::Milliseconds => "Milliseconds",
+            TimeUnit::Seconds => "Seconds",
+            TimeUnit::Minutes => "Minutes",
+            TimeUnit::Hours => "Hours",
+        }
+    }
+
+    pub fn convert(self, seconds: f64) -> f64 {
+        match self {
+            TimeUnit::Milliseconds => seconds * 1e3,
+            TimeUnit::Seconds => seconds,
+            TimeUnit::Minutes => seconds / 60.0,
+            TimeUnit::Hours => seconds / 3600.0,
+        }
+    }
+
+    /// Such as `12.3 s`.
+    pub fn format(self, seconds: f64) -> String {
+        format!("{} {}", significant(self.convert(seconds)), self.symbol())
+    }
+}
+
+impl FromStr for TimeUnit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        [TimeUnit::Seconds, TimeUnit::Milliseconds, TimeUnit::Minutes, TimeUnit::Hours]
+            .into_iter()
+            .find(|unit| unit.symbol().eq_ignore_ascii_case(text))
+            .ok_or_else(|| format!("`{text}` is not one of s, ms, min, h"))
+    }
+}
+
+/// Three significant digits, and every digit before the point.
+pub fn significant(value: f64) -> String {
+    let size = value.abs();
+    if size == 0.0 {
+        "0".to_owned()
+    } else if !(1e-4..1e12).contains(&size) {
+        format!("{value:.1e}")
+    } else {
+        // The nudge keeps 9.996 from printing as 10.00.
+        let decimals = (2.0 - (size * 1.0005).log10().floor()).max(0.0) as usize;
+        format!("{value:.decimals$}")
+    }
+}
+
+/// A whole number in full, any other to three significant digits.
+pub fn count(value: f64) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e12 { format!("{value:.0}") } else { significant(value) }
+}
+
+/// Such as `12%` or `0.4%`.
+pub fn percent(fraction: f64) -> String {
+    let value = 100.0 * fraction;
+    if value.abs() < 9.95 { format!("{value:.1}%") } else { format!("{value:.0}%") }
+}
+
+/// In decimal units, such as `1.50 GB`.
+pub fn bytes(value: f64) -> String {
+    let prefixes = [("PB", 1e15), ("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)];
+    match prefixes.iter().find(|(_, size)| value.abs() >= *size) {
+        Some((symbol, size)) => format!("{} {symbol}", significant(value / size)),
+        None => format!("{} B", count(value)),
+    }
+}
+
+/// Such as `1 run` or `3 runs`.
+pub fn plural(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn three_significant_digits() {
+        let shown = [10094.7, 119.0, 9.996, 2.92, -0.012345, 3.07e-5, 0.0].map(significant);
+        assert_eq!(shown, ["10095", "119", "10.0", "2.92", "-0.0123", "3.1e-5", "0"]);
+    }
+}

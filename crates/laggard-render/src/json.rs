@@ -1,0 +1,53 @@
+//! An answer as JSON, with one row to a line.
+
+use std::io::{self, Write};
+
+use laggard_model::{Answer, Cell, Table};
+use serde_json::{Value, json};
+
+pub fn write_answer(out: &mut dyn Write, answer: &Answer, tables: &[&Table]) -> io::Result<()> {
+    write!(out, "{{\"tables\": {{")?;
+    for (number, table) in tables.iter().enumerate() {
+        write!(out, "{}\n {}: ", if number > 0 { "," } else { "" }, json!(&*table.name))?;
+        let keys: Vec<String> = table.columns.iter().map(|column| json!(&*column.name).to_string()).collect();
+        write_list(out, 0..table.len(), |out, row| write_row(out, table, &keys, row))?;
+    }
+    write!(out, "}},\n\"findings\": ")?;
+    write_list(out, &answer.findings, |out, finding| {
+        write!(out, "{}", json!({"kind": finding.kind, "text": finding.text, "seconds": finding.seconds}))
+    })?;
+    write!(out, ",\n\"diagnostics\": ")?;
+    write_list(out, &answer.diagnostics, |out, note| {
+        write!(out, "{}", json!({"level": note.level.name(), "file": note.file, "line": note.line, "text": note.text}))
+    })?;
+    writeln!(out, "}}")
+}
+
+fn write_list<T>(
+    out: &mut dyn Write,
+    items: impl IntoIterator<Item = T>,
+    write_item: impl Fn(&mut dyn Write, T) -> io::Result<()>,
+) -> io::Result<()> {
+    out.write_all(b"[")?;
+    for (number, item) in items.into_iter().enumerate() {
+        out.write_all(if number > 0 { b",\n  " } else { b"\n  " })?;
+        write_item(out, item)?;
+    }
+    out.write_all(b"]")
+}
+
+fn write_row(out: &mut dyn Write, table: &Table, keys: &[String], row: usize) -> io::Result<()> {
+    for (number, (column, key)) in table.columns.iter().zip(keys).enumerate() {
+        write!(out, "{}{key}:", if number > 0 { "," } else { "{" })?;
+        let value = match column.cell(row) {
+            Cell::Null => Value::Null,
+            Cell::Text(text) => text.into(),
+            Cell::Integer(value) => value.into(),
+            Cell::Real(value) => value.into(),
+            Cell::Flag(value) => value.into(),
+            Cell::Range(bounds) => json!([bounds.low, bounds.high]),
+        };
+        serde_json::to_writer(&mut *out, &value)?;
+    }
+    out.write_all(b"}")
+}

@@ -1,0 +1,12 @@
+//! Prints answers, tables and charts. Nothing here knows which analysis made them.
+
+mod cells;
+pub mod delimited;
+pub mod figure;
+pub mod json;
+mod layout;
+pub mod markdown;
+pub mod scripts;
+pub mod terminal;
+
+pub use cells::visible;

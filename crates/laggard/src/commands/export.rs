@@ -1,0 +1,30 @@
+use anyhow::Result;
+use laggard::analysis::{Globs, export};
+
+use crate::output::{Format, Output};
+use crate::session::{Inputs, Session};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Only timers whose name or path matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    timer: Vec<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
+    let Arguments { inputs, timer, mut output } = arguments;
+    let runs = session.read(&inputs)?;
+    output.format = output.chosen_format().or(Some(Format::Csv));
+    // Tables with a row per rank are large, so only those that will be printed are made.
+    let names = match &output.table {
+        Some(name) => vec![name.as_str()],
+        None if output.format == Some(Format::Json) => export::table_names(runs),
+        None => vec!["timers"],
+    };
+    output.print(export::export(runs, &names, &Globs::new(timer))?, session)
+}

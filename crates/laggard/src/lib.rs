@@ -1,0 +1,22 @@
+//! Laggard as a library: [`read`] gives runs, [`analysis`] turns them into an answer, and
+//! [`render`] prints it.
+//!
+//! ```
+//! use laggard::analysis::scale;
+//!
+//! let input = laggard::read(&[concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/mpip-strong").into()]);
+//! let (answer, _charts) = scale::scale(&input.runs, &scale::Options::default()).unwrap();
+//! assert_eq!(answer.table("scaling").unwrap().len(), 4);
+//! ```
+
+use std::path::PathBuf;
+
+pub use laggard_analysis as analysis;
+pub use laggard_formats as formats;
+pub use laggard_model as model;
+pub use laggard_render as render;
+
+/// Reads files, directories and archives.
+pub fn read(paths: &[PathBuf]) -> formats::Input {
+    formats::read(paths, &formats::Unwatched)
+}

@@ -1,0 +1,105 @@
+//! What one invocation has read and has to report, and so its exit status.
+
+use std::fmt;
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use laggard::model::{Diagnostic, Level, Run};
+use laggard::render::visible;
+
+use crate::progress;
+
+/// Login nodes have hundreds of cores, and many other users.
+const MOST_THREADS_BY_DEFAULT: usize = 8;
+/// Of notes and warnings; JSON holds all.
+const MOST_PRINTED: usize = 25;
+
+#[derive(clap::Args)]
+pub struct Threads {
+    /// How many files to read at once [default: the number of cores, at most 8]
+    #[arg(short, long, value_name = "N", help_heading = "Input")]
+    jobs: Option<NonZeroUsize>,
+}
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// Files, directories or tar archives; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+/// A failure that the diagnostics explain already.
+#[derive(Debug)]
+pub struct AlreadyReported;
+
+impl fmt::Display for AlreadyReported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("nothing could be read")
+    }
+}
+
+impl std::error::Error for AlreadyReported {}
+
+#[derive(Default)]
+pub struct Session {
+    pub diagnostics: Vec<Diagnostic>,
+    /// No output may replace one of these.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Session {
+    pub fn read(&mut self, inputs: &Inputs) -> Result<&'static [Run]> {
+        self.read_paths(&inputs.paths, &inputs.threads)
+    }
+
+    /// The runs live until the process ends, which is quicker than freeing them.
+    pub fn read_paths(&mut self, paths: &[PathBuf], threads: &Threads) -> Result<&'static [Run]> {
+        let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS_BY_DEFAULT));
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(threads.jobs.map_or_else(cores, NonZeroUsize::get)).build()?;
+        let input = pool.install(|| laggard::formats::read(paths, &progress::Bar::new()));
+        let has_errors = input.diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);
+        self.diagnostics.extend(input.diagnostics);
+        self.inputs
+            .extend(input.runs.iter().flat_map(|run| &run.sources).map(PathBuf::from).chain(paths.iter().cloned()));
+        if input.runs.is_empty() && has_errors {
+            bail!(AlreadyReported);
+        } else if input.runs.is_empty() {
+            let places = paths.iter().map(|path| path.display()).join(", ");
+            bail!("no timing output in {places}; `laggard formats` lists what can be read");
+        }
+        Ok(input.runs.leak())
+    }
+
+    pub fn finish(self) -> ExitCode {
+        let mut stderr = anstream::stderr().lock();
+        let (errors, others): (Vec<_>, Vec<_>) =
+            self.diagnostics.iter().partition(|diagnostic| diagnostic.level == Level::Error);
+        let more = (others.len() > MOST_PRINTED)
+            .then(|| Diagnostic::note(format!("{} more; --format json has all", others.len() - MOST_PRINTED)));
+        for diagnostic in others.into_iter().take(MOST_PRINTED).chain(&more).chain(errors.iter().copied()) {
+            let style = match diagnostic.level {
+                Level::Note => Style::new().dimmed(),
+                Level::Warning => AnsiColor::Yellow.on_default(),
+                Level::Error => AnsiColor::Red.on_default().bold(),
+            };
+            // A message about a study file spans lines; a file's name must not.
+            let text = diagnostic.to_string();
+            let text = if diagnostic.file.is_some() {
+                visible(&text).into_owned()
+            } else {
+                text.lines().map(visible).join("\n")
+            };
+            // There is nowhere left to report a failure to write here.
+            _ = writeln!(stderr, "{style}{}{style:#}: {text}", diagnostic.level.name());
+        }
+        ExitCode::from(if errors.is_empty() { 0 } else { 2 })
+    }
+}
