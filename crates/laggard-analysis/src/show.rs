@@ -105,6 +105,7 @@ fn display_timers(part: &Part, rows: &[TimerRow<'_>], options: &Options, answer:
             .real("share", Unit::Share, |(_, row)| row.share())
             .real("calls", Unit::Count, |(_, row)| row.timer.calls)
             .seconds("min", |(_, row)| row.timer.min)
+            .optional()
             .seconds("mean", |(_, row)| row.timer.mean)
             .seconds("max", |(_, row)| row.timer.max)
             .real("max/mean", Unit::Ratio, |(_, row)| row.timer.imbalance())

@@ -1,7 +1,7 @@
 //! Finds timing output, unpacks it, recognises it by content and reads it into runs.
 //!
 //! ```no_run
-//! let input = laggard_formats::read(&["runs/".into()], &laggard_formats::Unwatched);
+//! let input = laggard_formats::read(&["runs/".into()], Default::default(), &laggard_formats::Unwatched);
 //! for run in &input.runs {
 //!     println!("{}: {:?} s on {:?} ranks", run.label, run.elapsed, run.ranks);
 //! }
@@ -12,15 +12,18 @@ mod format;
 mod input;
 mod join;
 mod naming;
+mod options;
 mod readers;
 mod sink;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use laggard_model::{Diagnostic, Run};
 use rayon::prelude::*;
 
 pub use format::Format;
+pub use options::{Options, Wanted};
 pub use readers::FORMATS;
 
 /// Everything that could be read, and what could not.
@@ -42,17 +45,21 @@ pub struct Unwatched;
 impl Progress for Unwatched {}
 
 /// Reads files, searches directories and tar archives, and takes `-` for standard input.
-pub fn read(paths: &[PathBuf], progress: &dyn Progress) -> Input {
+pub fn read(paths: &[PathBuf], options: Options, progress: &dyn Progress) -> Input {
     let (files, diagnostics) = input::walk::list(paths);
+    let options = Arc::new(options);
     progress.start(files.iter().map(|file| file.size).sum());
     let sinks: Vec<_> =
-        files.par_iter().with_max_len(1).flat_map_iter(|file| input::read_file(file, progress)).collect();
+        files.par_iter().with_max_len(1).flat_map_iter(|file| input::read_file(file, &options, progress)).collect();
     finish(sinks, diagnostics)
 }
 
 /// Reads files that are already in memory, given as name and content.
-pub fn read_bytes(files: &[(&str, &[u8])]) -> Input {
-    let sinks = files.iter().flat_map(|&(name, mut bytes)| input::read_stream(&mut bytes, name, true));
+pub fn read_bytes(files: &[(&str, &[u8])], options: Options) -> Input {
+    let options = Arc::new(options);
+    let sinks = files
+        .iter()
+        .flat_map(|&(name, mut bytes)| input::read_stream(&mut bytes, sink::Sink::new(name, &options), true));
     finish(sinks.collect(), Vec::new())
 }
 

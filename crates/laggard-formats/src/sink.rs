@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use laggard_model::{Diagnostic, Origin, Run};
 
+use crate::Options;
+
 /// A damaged table can fail on every row.
 const MOST_BAD_ROWS: usize = 5;
 
@@ -30,14 +32,15 @@ pub(crate) struct AnyPiece {
 
 pub(crate) struct Sink {
     file: Arc<str>,
+    pub options: Arc<Options>,
     pub pieces: Vec<AnyPiece>,
     pub diagnostics: Vec<Diagnostic>,
     bad_rows: usize,
 }
 
 impl Sink {
-    pub fn new(file: &str) -> Self {
-        Self { file: file.into(), pieces: Vec::new(), diagnostics: Vec::new(), bad_rows: 0 }
+    pub fn new(file: &str, options: &Arc<Options>) -> Self {
+        Self { file: file.into(), options: options.clone(), pieces: Vec::new(), diagnostics: Vec::new(), bad_rows: 0 }
     }
 
     pub fn file(&self) -> &str {

@@ -20,17 +20,30 @@ pub struct Point {
 pub struct Curve {
     pub name: String,
     pub points: Vec<Point>,
+    /// The points are separate things, and no line joins them.
+    pub scattered: bool,
     /// A reference line in the curve's colour, such as ideal scaling.
     pub guide: Vec<(f64, f64)>,
 }
 
-/// A line chart, described without regard to how it is drawn.
+/// Rectangles of one colour: bars, the bins of a timeline, or a band round a curve.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fill {
+    /// For the legend; an empty name has no entry.
+    pub name: String,
+    /// Each as its extent in x and in y.
+    pub rectangles: Vec<(Bounds, Bounds)>,
+}
+
+/// A chart, described without regard to how it is drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chart {
     pub title: String,
     pub x: Axis,
     pub y: Axis,
     pub curves: Vec<Curve>,
+    /// Drawn in order, beneath the curves.
+    pub fills: Vec<Fill>,
     /// What the guides mean.
     pub guide_name: String,
 }

@@ -14,7 +14,7 @@ pub mod units;
 mod usage;
 
 pub use answer::{Answer, Block, Finding};
-pub use chart::{Axis, Chart, Curve, Point};
+pub use chart::{Axis, Chart, Curve, Fill, Point};
 pub use diagnostic::{Diagnostic, Level};
 pub use part::{Part, Structure};
 pub use run::Run;

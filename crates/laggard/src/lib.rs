@@ -18,5 +18,5 @@ pub use laggard_render as render;
 
 /// Reads files, directories and archives.
 pub fn read(paths: &[PathBuf]) -> formats::Input {
-    formats::read(paths, &formats::Unwatched)
+    formats::read(paths, formats::Options::default(), &formats::Unwatched)
 }

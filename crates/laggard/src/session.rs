@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
 use itertools::Itertools;
+use laggard::formats::Options;
 use laggard::model::{Diagnostic, Level, Run};
 use laggard::render::visible;
 
@@ -56,15 +57,19 @@ pub struct Session {
 
 impl Session {
     pub fn read(&mut self, inputs: &Inputs) -> Result<&'static [Run]> {
-        self.read_paths(&inputs.paths, &inputs.threads)
+        self.read_with(inputs, Options::default())
+    }
+
+    pub fn read_with(&mut self, inputs: &Inputs, options: Options) -> Result<&'static [Run]> {
+        self.read_paths(&inputs.paths, &inputs.threads, options)
     }
 
     /// The runs live until the process ends, which is quicker than freeing them.
-    pub fn read_paths(&mut self, paths: &[PathBuf], threads: &Threads) -> Result<&'static [Run]> {
+    pub fn read_paths(&mut self, paths: &[PathBuf], threads: &Threads, options: Options) -> Result<&'static [Run]> {
         let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS_BY_DEFAULT));
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads.jobs.map_or_else(cores, NonZeroUsize::get)).build()?;
-        let input = pool.install(|| laggard::formats::read(paths, &progress::Bar::new()));
+        let input = pool.install(|| laggard::formats::read(paths, options, &progress::Bar::new()));
         let has_errors = input.diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);
         self.diagnostics.extend(input.diagnostics);
         self.inputs

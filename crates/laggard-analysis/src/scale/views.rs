@@ -62,7 +62,7 @@ pub fn chart(series: &Series<'_>, title: String, lines: &[Line], unit: TimeUnit,
             let sizes = (0..=64).map(|step| first.x * (series.last().size / first.x).powf(f64::from(step) / 64.0));
             sizes.map(|size| (size, first.y * series.ideal_fraction(first.x, size))).collect()
         });
-        Curve { name: line.name.clone(), points, guide }
+        Curve { name: line.name.clone(), points, guide, scattered: false }
     };
     let ticks = series.points.iter().map(|point| (point.size, units::count(point.size))).collect();
     Chart {
@@ -70,6 +70,7 @@ pub fn chart(series: &Series<'_>, title: String, lines: &[Line], unit: TimeUnit,
         x: Axis { label: series.axis.name.clone(), logarithmic: !linear, ticks },
         y: Axis { label: format!("time ({})", unit.symbol()), logarithmic: !linear, ticks: Vec::new() },
         curves: lines.iter().map(curve).filter(|curve| !curve.points.is_empty()).collect(),
+        fills: Vec::new(),
         guide_name: format!("ideal {} scaling", series.scaling.name()),
     }
 }

@@ -5,6 +5,7 @@ mod scan;
 pub mod walk;
 
 use std::io::{self, BufReader, Read};
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use laggard_model::{Diagnostic, Level};
@@ -12,38 +13,41 @@ use wildmatch::WildMatch;
 
 use crate::format::Reading;
 use crate::sink::Sink;
-use crate::{FORMATS, Progress};
+use crate::{FORMATS, Options, Progress};
 
 /// How much of a file decides what it is.
 const GLANCE: u64 = 4096;
 /// Layers of compression and archiving around one file.
 const MOST_LAYERS: usize = 8;
 
-pub fn read_file(file: &walk::File, progress: &dyn Progress) -> Vec<Sink> {
+pub fn read_file(file: &walk::File, options: &Arc<Options>, progress: &dyn Progress) -> Vec<Sink> {
     if file.is_standard_input() {
-        return read_stream(&mut Counted { inner: io::stdin().lock(), progress, bytes: 0 }, "stdin", true);
+        return read_stream(
+            &mut Counted { inner: io::stdin().lock(), progress, bytes: 0 },
+            Sink::new("stdin", options),
+            true,
+        );
     }
-    let name = file.path.to_string_lossy();
+    let sink = Sink::new(&file.path.to_string_lossy(), options);
     match std::fs::File::open(&file.path) {
         Ok(inner) => {
             let mut counted = Counted { inner, progress, bytes: 0 };
-            let sinks = read_stream(&mut counted, &name, file.named);
+            let sinks = read_stream(&mut counted, sink, file.named);
             progress.advance(file.size.saturating_sub(counted.bytes));
             sinks
         }
-        Err(error) => vec![conclude(Sink::new(&name), Err(error), file.named)],
+        Err(error) => vec![conclude(sink, Err(error), file.named)],
     }
 }
 
 /// One sink for the file, and one for each member if it is an archive.
-pub fn read_stream(stream: &mut dyn Read, name: &str, named: bool) -> Vec<Sink> {
+pub fn read_stream(stream: &mut dyn Read, sink: Sink, named: bool) -> Vec<Sink> {
     let mut sinks = Vec::new();
-    read_layer(stream, name, named, 0, &mut sinks);
+    read_layer(stream, sink, named, 0, &mut sinks);
     sinks
 }
 
-fn read_layer(stream: &mut dyn Read, name: &str, named: bool, layers: usize, sinks: &mut Vec<Sink>) {
-    let mut sink = Sink::new(name);
+fn read_layer(stream: &mut dyn Read, mut sink: Sink, named: bool, layers: usize, sinks: &mut Vec<Sink>) {
     let content = unpack(stream, layers, &mut sink, sinks);
     let sink = conclude(sink, content, named);
     if !sink.pieces.is_empty() || !sink.diagnostics.is_empty() {
@@ -71,21 +75,22 @@ fn unpack(stream: &mut dyn Read, layers: usize, sink: &mut Sink, members: &mut V
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(bzip2::read::MultiBzDecoder::new(whole)),
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Box::new(zstd::Decoder::new(whole)?),
         _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => {
-            return search_archive(&mut whole, sink.file(), layers, members);
+            return search_archive(&mut whole, sink, layers, members);
         }
         _ => return read_content(&mut whole, sink),
     };
     unpack(&mut inner, layers + 1, sink, members)
 }
 
-fn search_archive(stream: &mut dyn Read, name: &str, layers: usize, sinks: &mut Vec<Sink>) -> io::Result<Content> {
+fn search_archive(stream: &mut dyn Read, archive: &Sink, layers: usize, sinks: &mut Vec<Sink>) -> io::Result<Content> {
     let before = sinks.len();
     for entry in tar::Archive::new(stream).entries()? {
         let mut entry = entry?;
         let path = entry.path()?.to_string_lossy().into_owned();
         let is_hidden = path.split('/').any(|part| part.starts_with('.') && part != "." && part != "..");
         if entry.header().entry_type().is_file() && !is_hidden {
-            read_layer(&mut entry, &format!("{name}/{}", path.trim_start_matches("./")), false, layers + 1, sinks);
+            let name = format!("{}/{}", archive.file(), path.trim_start_matches("./"));
+            read_layer(&mut entry, Sink::new(&name, &archive.options), false, layers + 1, sinks);
         }
     }
     Ok(Content::Archive { has_runs: sinks[before..].iter().any(|sink| !sink.pieces.is_empty()) })

@@ -63,6 +63,12 @@ impl Canvas {
         self.shapes.push(format!(r#"<polygon points="{}" fill="{colour}"/>"#, coordinates(points)));
     }
 
+    /// Each as two opposite corners. One path keeps the file small, and leaves no seams.
+    pub fn rectangles(&mut self, rectangles: impl Iterator<Item = [(f64, f64); 2]>, colour: &str) {
+        let path = rectangles.map(|[(x0, y0), (x1, y1)]| format!("M{x0:.2} {y0:.2}H{x1:.2}V{y1:.2}H{x0:.2}z")).join("");
+        self.shapes.push(format!(r#"<path d="{path}" fill="{colour}"/>"#));
+    }
+
     /// Shapes differ as well as colours, for print and for colour-blind readers.
     pub fn marker(&mut self, (x, y): (f64, f64), shape: usize, colour: &str) {
         let (corners, turn, radius) =

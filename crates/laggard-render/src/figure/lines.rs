@@ -1,7 +1,7 @@
-//! A line chart with its legend to the right.
+//! Curves and fills, with their legend to the right.
 
 use itertools::Itertools;
-use laggard_model::Chart;
+use laggard_model::{Bounds, Chart};
 
 use super::canvas::{Anchor, Canvas, FONT_SIZE, INK, text_width};
 use super::scale::Scale;
@@ -9,6 +9,9 @@ use crate::cells::shorten;
 
 /// Black, then Okabe and Ito's colours for colour-blind readers, less the yellow that white hides.
 const COLOURS: [&str; 7] = ["#000000", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+/// Paul Tol's muted colours, on which the curves' colours can still be seen.
+const FILLS: [&str; 10] =
+    ["#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288", "#aa4499", "#44aa99", "#999933", "#882255", "#bbbbbb"];
 const PLOT_SIZE: (f64, f64) = (470.0, 340.0);
 const TOP: f64 = 40.0;
 const LEGEND_ROW: f64 = 19.0;
@@ -44,13 +47,19 @@ pub fn draw(chart: &Chart) -> Canvas {
     let spreads = points().filter_map(|point| point.spread).flat_map(|spread| [spread.low, spread.high]);
     // Only the first guide is sure to be whole; the others may leave the frame.
     let first_guide = chart.curves.iter().take(1).flat_map(|curve| &curve.guide).map(|(_, y)| *y);
-    let y = Scale::new(&chart.y, points().map(|point| point.y).chain(spreads).chain(first_guide));
-    let x = Scale::new(&chart.x, points().map(|point| point.x));
+    let corners =
+        || chart.fills.iter().flat_map(|fill| &fill.rectangles).flat_map(|(x, y)| [(x.low, y.low), (x.high, y.high)]);
+    let places = || points().map(|point| (point.x, point.y)).chain(corners());
+    let y = Scale::new(&chart.y, places().map(|(_, y)| y).chain(spreads).chain(first_guide));
+    let x = Scale::new(&chart.x, places().map(|(x, _)| x));
     let widest =
         |texts: &mut dyn Iterator<Item = &str>| texts.map(|text| text_width(text, FONT_SIZE)).fold(0.0, f64::max);
 
     let has_guides = chart.curves.iter().any(|curve| !curve.guide.is_empty());
     let names = chart.curves.iter().map(|curve| &curve.name).chain(has_guides.then_some(&chart.guide_name));
+    let named_fills =
+        chart.fills.iter().zip(FILLS.iter().cycle()).filter(|(fill, _)| !fill.name.is_empty()).collect_vec();
+    let names = names.chain(named_fills.iter().map(|(fill, _)| &fill.name));
     let names = names.map(|name| shorten(name, LONGEST_NAME)).collect_vec();
     let left = 42.0 + widest(&mut y.ticks.iter().map(|(_, label)| &**label));
     let frame = Frame { left, bottom: TOP + PLOT_SIZE.1.max(LEGEND_ROW * names.len() as f64), x, y };
@@ -60,6 +69,10 @@ pub fn draw(chart: &Chart) -> Canvas {
     canvas.text((left, TOP / 2.0), &shorten(&chart.title, LONGEST_NAME), FONT_SIZE + 2.0, Anchor::Start, 0.0);
     canvas.height = draw_axes(chart, &frame, &mut canvas);
 
+    for (fill, colour) in chart.fills.iter().zip(FILLS.iter().cycle()) {
+        let corners = |(x, y): &(Bounds, Bounds)| Some([frame.place(x.low, y.low)?, frame.place(x.high, y.high)?]);
+        canvas.rectangles(fill.rectangles.iter().filter_map(corners), colour);
+    }
     for (number, curve) in chart.curves.iter().enumerate().rev() {
         let colour = COLOURS[number % COLOURS.len()];
         canvas.line(
@@ -69,8 +82,10 @@ pub fn draw(chart: &Chart) -> Canvas {
             GUIDE_DASHES,
         );
         let placed = curve.points.iter().filter_map(|point| frame.place(point.x, point.y)).collect_vec();
-        canvas.line(&placed, colour, 1.8, "none");
-        if placed.len() <= MOST_MARKERS {
+        if !curve.scattered {
+            canvas.line(&placed, colour, 1.8, "none");
+        }
+        if curve.scattered || placed.len() <= MOST_MARKERS {
             placed.iter().for_each(|&at| canvas.marker(at, number, colour));
         }
         for (point, spread) in curve.points.iter().filter_map(|point| Some((point, point.spread?))) {
@@ -86,8 +101,12 @@ pub fn draw(chart: &Chart) -> Canvas {
     for (number, name) in names.iter().enumerate() {
         let (y, colour) = (TOP + LEGEND_ROW * (number as f64 + 0.5), COLOURS[number % COLOURS.len()]);
         let key = [(legend_left, y), (legend_left + LEGEND_KEY, y)];
-        if number < chart.curves.len() {
-            canvas.line(&key, colour, 1.8, "none");
+        if let Some(fill) = number.checked_sub(names.len() - named_fills.len()) {
+            canvas.line(&key, named_fills[fill].1, 11.0, "none");
+        } else if let Some(curve) = chart.curves.get(number) {
+            if !curve.scattered {
+                canvas.line(&key, colour, 1.8, "none");
+            }
             canvas.marker((legend_left + LEGEND_KEY / 2.0, y), number, colour);
         } else {
             canvas.line(&key, INK, 0.9, GUIDE_DASHES);

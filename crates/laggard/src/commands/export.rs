@@ -1,5 +1,6 @@
 use anyhow::Result;
 use laggard::analysis::{Globs, export};
+use laggard::formats::{Options, Wanted};
 
 use crate::output::{Format, Output};
 use crate::session::{Inputs, Session};
@@ -18,8 +19,13 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let Arguments { inputs, timer, mut output } = arguments;
-    let runs = session.read(&inputs)?;
     output.format = output.chosen_format().or(Some(Format::Csv));
+    let tables = match &output.table {
+        Some(name) => Wanted::Named(vec![name.clone()]),
+        None if output.format == Some(Format::Json) => Wanted::All,
+        None => Wanted::None,
+    };
+    let runs = session.read_with(&inputs, Options { tables })?;
     // Tables with a row per rank are large, so only those that will be printed are made.
     let names = match &output.table {
         Some(name) => vec![name.as_str()],

@@ -3,7 +3,6 @@
 //! `-v` writes the same data in both forms. `MPI_Pcontrol` writes running totals, or phases if
 //! the program resets the statistics between reports.
 
-use itertools::Itertools;
 use laggard_model::{Diagnostic, Name, Run};
 
 use super::{Report, run};
@@ -42,19 +41,23 @@ fn are_twins(a: &Report, b: &Report) -> bool {
     a.start == b.start && a.ranks.is_empty() != b.ranks.is_empty() && (app_total(a) / app_total(b) - 1.0).abs() < 0.01
 }
 
-fn build(reports: Vec<Report>, diagnostics: &mut Vec<Diagnostic>) -> Option<Run> {
-    let merge_twins = |a: Report, b: Report| {
-        if !are_twins(&a, &b) {
-            return Err((a, b));
-        }
-        let (mut verbose, concise) = if a.ranks.is_empty() { (b, a) } else { (a, b) };
+fn merge_twins(reports: Vec<Report>) -> Vec<Report> {
+    let mut merged: Vec<Report> = Vec::new();
+    for report in reports {
+        let Some(twin) = merged.pop_if(|last| are_twins(last, &report)) else {
+            merged.push(report);
+            continue;
+        };
+        let (mut verbose, concise) = if twin.ranks.is_empty() { (report, twin) } else { (twin, report) };
         verbose.summary = concise.summary;
         verbose.other_files.push(concise.origin);
-        Ok(verbose)
-    };
-    // The errors are pairs of reports, which `coalesce` hands straight back.
-    #[allow(clippy::result_large_err)]
-    let mut reports: Vec<Report> = reports.into_iter().coalesce(merge_twins).collect();
+        merged.push(verbose);
+    }
+    merged
+}
+
+fn build(reports: Vec<Report>, diagnostics: &mut Vec<Diagnostic>) -> Option<Run> {
+    let mut reports = merge_twins(reports);
     let mut last = reports.pop()?;
     let mut earlier_parts = Vec::new();
     for (number, mut report) in reports.into_iter().enumerate().rev() {

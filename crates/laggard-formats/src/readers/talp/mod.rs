@@ -85,6 +85,7 @@ struct Metrics {
     date: Option<String>,
     version: Option<String>,
     regions: Vec<Region>,
+    lost_rows: bool,
 }
 
 impl Metrics {
@@ -137,6 +138,7 @@ fn read_csv(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
         let line = row.position().map_or(0, csv::Position::line);
         if row.len() != header.len() {
             sink.bad_row(line, "TALP table");
+            runs.last_mut().into_iter().for_each(|run| run.lost_rows = true);
             continue;
         }
         let value = |text: &str| crate::fields::real(text).map_or_else(|| text.into(), Value::from);
@@ -165,6 +167,7 @@ impl Piece for CsvFile {
         {
             for (run, more) in overall.0.iter_mut().zip(per_rank.0.drain(..)) {
                 more.regions.into_iter().for_each(|region| run.region(&region.name).ranks = region.ranks);
+                run.lost_rows |= more.lost_rows;
                 per_rank_source = Some(more.origin.file);
             }
         }

@@ -1,0 +1,1 @@
+"""Races Laggard against baselines, on inputs that each case makes for itself."""

@@ -1,0 +1,1 @@
+"""One module per benchmark. Each has a `run(bench)`."""

@@ -1,0 +1,80 @@
+"""Times two commands in turn, and prints their ratio."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+
+def measure(command: Command) -> Cost:
+    """One run. GNU time gives the peak memory, since a child of Python would inherit Python's."""
+    with tempfile.NamedTemporaryFile("r") as report, tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        # The output goes to a file: grep stops at the first match if it writes to /dev/null.
+        subprocess.run(["time", "-f", "%M", "-o", report.name, *command], stdout=output, check=True)
+        return Cost(time.perf_counter() - start, int(report.read()) / 1024)
+
+
+def verdict(value: float, most: float | None) -> str:
+    return "" if most is None else f" (target {most:.3g}: {'met' if value <= most else 'MISSED'})"
+
+
+@dataclass(frozen=True)
+class Bench:
+    laggard: Path
+    directory: Path
+    size: float
+    repeats: int
+
+    def scaled(self, count: int) -> int:
+        return max(1, round(count * self.size))
+
+    def inputs(self, name: str, make: Callable[[Path], None]) -> Path:
+        """A directory that `make` has filled, now or in an earlier run."""
+        directory = self.directory / name
+        if not directory.exists():
+            unfinished = self.directory / f"{name}.unfinished"
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir(parents=True)
+            make(unfinished)
+            unfinished.rename(directory)
+        return directory
+
+    def table(self, name: str, *arguments: str | Path) -> list[dict[str, Any]]:
+        """The rows that Laggard answers with, so that a case can check that it times a right answer."""
+        command: Command = [self.laggard, *arguments, "--format", "json", "--table", name]
+        rows: list[dict[str, Any]] = json.loads(subprocess.check_output(command))["tables"][name]
+        return rows
+
+    def race(
+        self,
+        title: str,
+        arguments: Command,
+        baseline_name: str,
+        baseline: Command,
+        most_ratio: float | None = None,
+        most_mebibytes: float | None = None,
+    ) -> None:
+        """Medians of wall time, after one round that warms the page cache."""
+        rounds = [(measure([self.laggard, *arguments]), measure(baseline)) for _ in range(self.repeats + 1)][1:]
+        ours, theirs = (statistics.median(cost.seconds for cost in side) for side in zip(*rounds, strict=True))
+        memory = max(cost.mebibytes for cost, _ in rounds)
+        print(title)
+        print(f"  laggard {ours:.3g} s, {baseline_name} {theirs:.3g} s")
+        print(f"  ratio {ours / theirs:.2f}{verdict(ours / theirs, most_ratio)}")
+        print(f"  peak memory {memory:.0f} MiB{verdict(memory, most_mebibytes)}", flush=True)

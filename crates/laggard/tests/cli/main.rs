@@ -1,0 +1,9 @@
+//! The command as users run it. One test program, since each takes seconds to link.
+
+mod damage;
+mod inputs;
+mod mpip;
+mod oops;
+mod outputs;
+mod scale;
+mod support;
