@@ -5,7 +5,7 @@ use laggard_model::{Answer, Gap, Name, Part, Phase, Run, Table, Timer, TimerId, 
 
 use crate::{Error, Globs, Result};
 
-const COMMON_TABLES: [&str; 4] = ["timers", "runs", "rank_timers", "ranks"];
+const COMMON_TABLES: [&str; 5] = ["timers", "runs", "rank_timers", "ranks", "components"];
 
 pub fn table_names(runs: &[Run]) -> Vec<&str> {
     let own = runs.iter().flat_map(|run| &run.tables).map(|table| &*table.name);
@@ -21,6 +21,7 @@ pub fn export(runs: &[Run], names: &[&str], timers: &Globs) -> Result<Answer> {
             "runs" => run_table(runs),
             "rank_timers" => rank_timer_table(&timer_rows(runs, timers)),
             "ranks" => rank_table(runs),
+            "components" => component_table(runs),
             _ => own_table(runs, name).ok_or_else(|| {
                 Error(format!("there is no table {name}; these runs have {}", table_names(runs).join(", ")))
             })?,
@@ -77,6 +78,8 @@ pub(crate) fn timer_table(rows: &[TimerRow<'_>]) -> Table {
         .real("imbalance", Unit::Ratio, |row| row.timer.imbalance())
         .maybe_text("kind", |row| row.timer.kind.name())
         .maybe_text("phase", |row| row.timer.phase.map(Phase::name))
+        .maybe_text("component", |row| row.timer.component.clone())
+        .integer("detail", |row| row.timer.detail)
         .maybe_text("covers", |row| row.timer.gap.map(Gap::name))
         .text("file", |row| row.timer.origin.file.clone())
         .integer("line", |row| Some(row.timer.origin.line))
@@ -97,6 +100,9 @@ pub(crate) fn run_table(runs: &[Run]) -> Table {
         .maybe_text("arguments", |run| run.arguments.as_ref())
         .maybe_text("date", |run| run.date.as_ref())
         .real("steps", Unit::Count, |run| run.steps)
+        .real("simulated_days", Unit::Count, |run| run.simulated_days)
+        .real("throughput", Unit::Plain, Run::throughput)
+        .real("cost", Unit::Plain, Run::cost)
         .build()
 }
 
@@ -123,6 +129,22 @@ fn rank_table(runs: &[Run]) -> Table {
         .seconds("elapsed", |(_, rank)| rank.elapsed)
         .seconds("mpi", |(_, rank)| rank.mpi)
         .seconds("useful", |(_, rank)| rank.useful)
+        .build()
+}
+
+pub(crate) fn component_table(runs: &[Run]) -> Table {
+    let rows = runs.iter().flat_map(|run| run.coupling.components.iter().map(move |each| (run, each))).collect_vec();
+    Table::of("components", &rows)
+        .text("run", |(run, _)| &run.label)
+        .text("component", |(_, component)| component.name.clone())
+        .maybe_text("model", |(_, component)| component.model.clone())
+        .seconds("seconds", |(_, component)| component.seconds)
+        .seconds("mean", |(_, component)| component.mean)
+        .integer("tasks", |(_, component)| component.tasks)
+        .integer("threads", |(_, component)| component.threads)
+        .integer("root_rank", |(_, component)| component.root_rank)
+        .integer("stride", |(_, component)| component.stride)
+        .real("throughput", Unit::Plain, |(run, component)| run.years_a_day(component.seconds?))
         .build()
 }
 

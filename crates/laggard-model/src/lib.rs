@@ -5,6 +5,7 @@
 
 mod answer;
 mod chart;
+mod coupling;
 mod diagnostic;
 mod part;
 mod run;
@@ -15,6 +16,7 @@ mod usage;
 
 pub use answer::{Answer, Block, Finding};
 pub use chart::{Axis, Chart, Curve, Fill, Point};
+pub use coupling::{Component, Coupling};
 pub use diagnostic::{Diagnostic, Level};
 pub use part::{Part, Structure};
 pub use run::Run;

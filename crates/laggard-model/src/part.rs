@@ -85,6 +85,19 @@ impl Part {
         children
     }
 
+    /// Gives a timer with no phase or component that of the nearest timer around it that has one.
+    pub fn inherit_labels(&mut self) {
+        for id in 0..self.timers.len() {
+            // A timer with several callers is listed under only one of them.
+            let line = || {
+                let outer = |&inner: &TimerId| self.timers[inner].parent.filter(|_| !self.timers[inner].shared);
+                std::iter::successors(Some(id), outer).map(|id| &self.timers[id])
+            };
+            let labels = (line().find_map(|timer| timer.phase), line().find_map(|timer| timer.component.clone()));
+            (self.timers[id].phase, self.timers[id].component) = labels;
+        }
+    }
+
     /// Sets each timer's exclusive time from its children's, where all that it takes is known.
     /// Only a true tree allows this.
     pub fn derive_exclusive_times(&mut self) {

@@ -1,4 +1,7 @@
-use crate::{Name, Part, Table, Usage};
+use crate::{Coupling, Name, Part, Stat, Table, Usage};
+
+/// Climate models' usual calendar has no leap years.
+const DAYS_A_YEAR: f64 = 365.0;
 
 /// One execution of a program, from however many files it left.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,6 +23,7 @@ pub struct Run {
     pub elapsed: Option<f64>,
     /// Time steps in the run phase.
     pub steps: Option<f64>,
+    pub simulated_days: Option<f64>,
     /// The program reached its end and its tables are whole.
     pub complete: bool,
     /// Anything else worth showing, as label and text.
@@ -27,6 +31,7 @@ pub struct Run {
     /// The first is the one that analyses use.
     pub parts: Vec<Part>,
     pub usage: Usage,
+    pub coupling: Coupling,
     /// The format's own tables.
     pub tables: Vec<Table>,
 }
@@ -48,6 +53,26 @@ impl Run {
     /// Ranks times threads; a rank whose thread count is unknown counts as one core.
     pub fn cores(&self) -> Option<f64> {
         Some(f64::from(self.ranks?) * f64::from(self.threads.unwrap_or(1)))
+    }
+
+    /// The slowest rank's time without start-up, where the format tells the two apart.
+    pub fn run_time(&self) -> Option<f64> {
+        let of_run_phase = || self.main().and_then(|part| part.timers[part.run_phase?].time(Stat::Max));
+        self.coupling.run_time.or_else(of_run_phase).or(self.elapsed)
+    }
+
+    /// Simulated years a day, for a model that takes `seconds` over this run's simulated time.
+    pub fn years_a_day(&self, seconds: f64) -> Option<f64> {
+        (seconds > 0.0).then_some(86400.0 * self.simulated_days? / (DAYS_A_YEAR * seconds))
+    }
+
+    pub fn throughput(&self) -> Option<f64> {
+        self.years_a_day(self.run_time()?)
+    }
+
+    /// PE-hours a simulated year.
+    pub fn cost(&self) -> Option<f64> {
+        Some(24.0 * self.coupling.charged_cores.or(self.cores())? / self.throughput()?)
     }
 
     pub fn add_fact(&mut self, label: &str, text: impl Into<String>) {

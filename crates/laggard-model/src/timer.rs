@@ -137,6 +137,10 @@ pub struct Timer {
     pub parent: Option<TimerId>,
     pub kind: Kind,
     pub phase: Option<Phase>,
+    /// The part of a coupled model that it belongs to, such as `ATM`.
+    pub component: Option<Name>,
+    /// Its detail level, where its name states one.
+    pub detail: Option<u8>,
     /// How many ranks the statistics cover.
     pub ranks: Option<u32>,
     /// Calls per rank.
@@ -173,6 +177,13 @@ impl Timer {
         }
     }
 
+    /// The name without the digits of its detail level.
+    pub fn plain_name(&self) -> &str {
+        let Some(level) = self.detail else { return &self.name };
+        let plain = self.name.strip_suffix(&format!("_{level:02}")).or(self.name.strip_prefix(&format!("{level:02}_")));
+        plain.unwrap_or(&self.name)
+    }
+
     /// The slowest rank's time over the mean.
     pub fn imbalance(&self) -> Option<f64> {
         // A maximum printed with few decimals can round to below the mean.
@@ -181,9 +192,16 @@ impl Timer {
 
     /// Sets the statistics from the samples. A rank counts as its slowest thread.
     pub fn summarise_samples(&mut self) {
+        let samples = std::mem::take(&mut self.samples);
+        self.summarise(&samples);
+        self.samples = samples;
+    }
+
+    /// Like [`Self::summarise_samples`], for samples that the timer does not keep.
+    pub fn summarise(&mut self, samples: &[Sample]) {
         let (mut ranks, mut sum, mut calls) = (0, 0.0, Some(0.0));
         (self.min, self.max) = (None, None);
-        for threads in self.samples.chunk_by(|a, b| a.rank == b.rank) {
+        for threads in samples.chunk_by(|a, b| a.rank == b.rank) {
             let slowest = threads.iter().fold(&threads[0], |a, b| if b.time > a.time { b } else { a });
             ranks += 1;
             sum += slowest.time;
@@ -199,7 +217,7 @@ impl Timer {
             self.ranks = Some(ranks);
             self.mean = Some(sum / f64::from(ranks));
             self.calls = calls.map(|calls| calls / f64::from(ranks));
-            self.total = Some(self.samples.iter().map(|sample| sample.time).sum());
+            self.total = Some(samples.iter().map(|sample| sample.time).sum());
         }
     }
 

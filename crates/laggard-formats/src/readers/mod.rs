@@ -1,10 +1,24 @@
 //! One module per format.
 
+mod cime;
+mod esmf;
 mod gptl;
+mod job;
+mod mpas;
 mod mpip;
 mod oops;
 mod talp;
 
 use crate::Format;
 
-pub static FORMATS: &[&Format] = &[&oops::FORMAT, &mpip::FORMAT, &talp::JSON, &talp::CSV, &gptl::STATS];
+pub static FORMATS: &[&Format] = &[
+    &oops::FORMAT,
+    &mpip::FORMAT,
+    &talp::JSON,
+    &talp::CSV,
+    &gptl::STATS,
+    &gptl::TREE,
+    &cime::FORMAT,
+    &esmf::FORMAT,
+    &mpas::FORMAT,
+];

@@ -1,25 +1,52 @@
 //! What the names of CESM's and E3SM's timers say about them.
 
-use laggard_model::{Kind, Part, Phase, Run, Stat, TimerId};
+use laggard_model::{Component, Gap, Kind, Name, Part, Phase, Run, Stat, Timer, TimerId};
+
+use crate::readers::job;
+
+/// Each class of component, and the letter of its prefix.
+const CLASSES: [(&str, u8); 9] = [
+    ("ATM", b'a'),
+    ("LND", b'l'),
+    ("ICE", b'i'),
+    ("OCN", b'o'),
+    ("ROF", b'r'),
+    ("GLC", b'g'),
+    ("WAV", b'w'),
+    ("ESP", b'e'),
+    ("IAC", b'z'),
+];
 
 /// The name of one of the driver's timers, without its prefix.
 fn driver_timer(name: &str) -> Option<&str> {
     ["CPL:", "DRIVER_", "driver_"].iter().find_map(|prefix| name.strip_prefix(prefix))
 }
 
-/// The phase that a component's prefix (`a:`, `a_i:`, `a_f:`) names.
-fn prefix_phase(name: &str) -> Option<Phase> {
+fn class_named(text: &str) -> Option<&'static str> {
+    CLASSES.iter().map(|(class, _)| *class).find(|class| class.eq_ignore_ascii_case(text))
+}
+
+/// The component and phase that a prefix such as `a:`, `a_i:` or `ATM:` names.
+fn prefix(name: &str) -> (Option<&'static str>, Option<Phase>) {
+    let lettered = |letter: &u8| CLASSES.iter().find(|(_, known)| known == letter).map(|(class, _)| *class);
+    if let Some(driver) = driver_timer(name) {
+        let runs = driver.strip_suffix("_RUN").map(|class| if class == "OCNT" { "OCN" } else { class });
+        let starts = ["comp_init_cc_", "comp_init_cc2_"].iter().find_map(|start| driver.strip_prefix(start));
+        return (runs.or(starts).and_then(class_named).or(Some("CPL")), None);
+    }
     match name.as_bytes() {
-        [b'a'..=b'z', b':', ..] => Some(Phase::Run),
-        [b'a'..=b'z', b'_', b'i', b':', ..] => Some(Phase::Init),
-        [b'a'..=b'z', b'_', b'f', b':', ..] => Some(Phase::Final),
-        _ => None,
+        [letter @ b'a'..=b'z', b':', ..] => (lettered(letter), Some(Phase::Run)),
+        [letter @ b'a'..=b'z', b'_', b'i', b':', ..] => (lettered(letter), Some(Phase::Init)),
+        [letter @ b'a'..=b'z', b'_', b'f', b':', ..] => (lettered(letter), Some(Phase::Final)),
+        [b'P', b'I', b'O', b':', ..] => (Some("PIO"), None),
+        [_, _, _, b':', ..] => (name.get(..3).and_then(class_named), None),
+        _ => (None, None),
     }
 }
 
-fn kind(name: &str) -> Kind {
+pub fn kind(name: &str) -> Kind {
     let driver = driver_timer(name).unwrap_or_default();
-    let own_name = name.rsplit(':').next().unwrap_or(name);
+    let own_name = memchr::memrchr(b':', name.as_bytes()).map_or(name, |colon| &name[colon + 1..]);
     // `A2C`, `c2o_ocnx2ocno` and the like exchange fields with the coupler, and hold the wait for it.
     let is_exchange = matches!(driver.as_bytes(), [b'c' | b'C', b'2', ..] | [_, b'2', b'c' | b'C', ..]);
     if matches!(driver, "RUN" | "COMM" | "BUDGET" | "CPL_RUN" | "CPL_COMM") {
@@ -32,38 +59,97 @@ fn kind(name: &str) -> Kind {
         || driver.starts_with("RUN_LOOP_BS")
     {
         Kind::Wait
-    } else if name.contains("PIO:") {
+    } else if name[..name.len() - own_name.len()].ends_with("PIO:") {
         Kind::Io
     } else {
         Kind::Unknown
     }
 }
 
-/// Sets the timers' kinds and phases, and the run's length and elapsed time.
+/// `name_NN`, or `NN_name` before late 2018. Digits are a level only if every name has them.
+fn set_details(timers: &mut [Timer]) {
+    let styles: [fn(&str) -> Option<&str>; 2] =
+        [|name| Some(name.rsplit_once('_')?.1), |name| Some(name.split_once('_')?.0)];
+    for digits in styles {
+        let level = |timer: &Timer| digits(&timer.name).filter(|digits| digits.len() == 2)?.parse().ok();
+        if timers.iter().all(|timer| level(timer).is_some()) {
+            return timers.iter_mut().for_each(|timer| timer.detail = level(timer));
+        }
+    }
+}
+
+fn find(part: &Part, driver: &str) -> Option<TimerId> {
+    let is_it = |timer: &Timer| timer.component.is_some() && driver_timer(timer.plain_name()) == Some(driver);
+    part.timers.iter().position(is_it)
+}
+
+/// Sets the timers' kinds, components and phases, and the run's length and times.
 pub fn apply(part: &mut Part, run: &mut Run) {
-    let find = |wanted| part.timers.iter().position(|timer| driver_timer(&timer.name) == Some(wanted));
-    let [init, run_loop, last, clock] = ["INIT", "RUN_LOOP", "FINAL", "CLOCK_ADVANCE"].map(find);
+    set_details(&mut part.timers);
+    let mut has_driver = false;
+    for timer in &mut part.timers {
+        let name = timer.plain_name();
+        let (kind, (component, phase)) = (kind(name), prefix(name));
+        has_driver |= component == Some("CPL");
+        (timer.kind, timer.component, timer.phase) = (kind, component.map(Name::new_static), phase);
+    }
+    match has_driver.then(|| find(part, "RUN_LOOP")).flatten() {
+        Some(run_loop) => describe_coupled(run_loop, part, run),
+        None => describe_single(part, run),
+    }
+    if part.structure.is_tree() {
+        part.inherit_labels();
+    }
+}
+
+/// Nothing marks a total. The longest timer passes for one if it came first or says that it is.
+fn describe_single(part: &mut Part, run: &mut Run) {
+    let time = |id: TimerId| part.timers[id].time(Stat::Max);
+    let named_total = part.timers.iter().position(|timer| timer.plain_name().eq_ignore_ascii_case("total"));
+    let first_is_longest = || time(0).is_some() && (1..part.timers.len()).all(|id| time(id) <= time(0));
+    let whole = named_total.or_else(|| first_is_longest().then_some(0));
+    (run.elapsed, part.whole) = (whole.and_then(time), whole);
+}
+
+fn describe_coupled(run_loop: TimerId, part: &mut Part, run: &mut Run) {
+    let [init, last, clock, writing] = ["INIT", "FINAL", "CLOCK_ADVANCE", "TPROF_WRITE"].map(|name| find(part, name));
     run.steps = clock.and_then(|clock| part.timers[clock].calls).map(f64::round);
-    part.run_phase = run_loop;
+    part.run_phase = Some(run_loop);
+    if part.timers[run_loop].calls > Some(1.0) {
+        // It is started at every step, so at a checkpoint it lacks at most one.
+        part.timers[run_loop].gap.take_if(|gap| *gap == Gap::SomeCalls);
+    }
     for (id, timer) in part.timers.iter_mut().enumerate() {
-        timer.kind = kind(&timer.name);
         // A timer that start-up used first belongs to it, unless it was called at every step as well.
-        let is_start_up = run_loop > Some(id) && (timer.calls < run.steps || driver_timer(&timer.name).is_some());
-        let by_position = if is_start_up { Some(Phase::Init) } else { (last == Some(id)).then_some(Phase::Final) };
-        timer.phase = prefix_phase(&timer.name).or(by_position);
+        let is_start_up = id < run_loop && (timer.calls < run.steps || driver_timer(timer.plain_name()).is_some());
+        let by_position = [(is_start_up, Phase::Init), (id == run_loop, Phase::Run), (Some(id) == last, Phase::Final)];
+        timer.phase = timer.phase.or(by_position.into_iter().find_map(|(applies, phase)| applies.then_some(phase)));
     }
-    let time = |id: TimerId, stat| part.timers[id].time(stat);
-    if let Some(run_loop) = run_loop {
-        // The phases follow one another on every rank, so their means add up.
-        let others = [init, last].into_iter().flatten().filter_map(|id| time(id, Stat::Mean));
-        run.elapsed = time(run_loop, Stat::Mean).map(|seconds| seconds + others.sum::<f64>());
-    } else {
-        // Nothing marks a total. The longest timer passes for one if it came first or says that it is.
-        let by_time = |a: &TimerId, b: &TimerId| {
-            time(*b, Stat::Max).unwrap_or(0.0).total_cmp(&time(*a, Stat::Max).unwrap_or(0.0))
-        };
-        let named_total = part.timers.iter().position(|timer| timer.name.eq_ignore_ascii_case("total"));
-        part.whole = named_total.or((0..part.timers.len()).min_by(by_time).filter(|&longest| longest == 0));
-        run.elapsed = part.whole.and_then(|whole| time(whole, Stat::Max));
-    }
+    let time = |id: Option<TimerId>, stat| part.timers[id?].time(stat);
+    // The phases follow one another on every rank, so their means add up.
+    let others: f64 = [init, last].into_iter().filter_map(|id| time(id, Stat::Mean)).sum();
+    run.elapsed = time(Some(run_loop), Stat::Mean).map(|seconds| seconds + others);
+    let coupling = &mut run.coupling;
+    (coupling.init_time, coupling.final_time) = (time(init, Stat::Max), time(last, Stat::Max));
+    // As in CIME's getTiming, which counts the checkpoints' cost.
+    coupling.run_time =
+        time(Some(run_loop), Stat::Max).map(|seconds| seconds + time(writing, Stat::Min).unwrap_or(0.0));
+    let is_run_timer = |timer: &&Timer| driver_timer(timer.plain_name()).is_some_and(|name| name.ends_with("_RUN"));
+    let run_timers: Vec<&Timer> = part.timers.iter().filter(is_run_timer).collect();
+    let component = |(class, _): &(&str, u8)| {
+        let own = run_timers.iter().filter(|timer| timer.component.as_deref() == Some(class));
+        let longest = own.max_by(|a, b| a.max.unwrap_or(0.0).total_cmp(&b.max.unwrap_or(0.0)))?;
+        Some(job::locate(class, longest, part, run.ranks))
+    };
+    run.coupling.components =
+        coupler(part, run.ranks).into_iter().chain(CLASSES.iter().filter_map(component)).collect();
+}
+
+/// Every rank enters the coupler's timer, so its ranks are those that prepare the components' input.
+fn coupler(part: &Part, job_ranks: Option<u32>) -> Option<Component> {
+    let all = &part.timers[find(part, "RUN").or(find(part, "CPL_RUN"))?];
+    let preparing = ["ATMPREP", "OCNPREP", "LNDPREP"].iter().find_map(|name| find(part, name));
+    let ranks = preparing.and_then(|id| part.timers[id].ranks);
+    let mean = all.total.zip(ranks).map(|(total, ranks)| total / f64::from(ranks));
+    Some(job::locate("CPL", &Timer { ranks, mean, min_rank: None, ..all.clone() }, part, job_ranks))
 }

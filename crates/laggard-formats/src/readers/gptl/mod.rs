@@ -1,11 +1,13 @@
 //! GPTL and its Fortran layer perf_mod, as CESM and E3SM use them.
 
-mod conventions;
+pub mod conventions;
 mod stats;
+mod tree;
 
 use laggard_model::Timer;
 
 pub use stats::FORMAT as STATS;
+pub use tree::FORMAT as TREE;
 
 /// Removes the quotes that a dialect puts round names. A bare name may start with a quote too,
 /// and C libraries add bare names to a quoted table, so the table decides and not the row.

@@ -5,6 +5,7 @@ use laggard_model::{Gap, Part, Run, Structure, Timer};
 use super::conventions;
 use crate::fields::{self, FromRight, Indents, integer, real};
 use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::readers::job;
 use crate::sink::Sink;
 
 pub const FORMAT: Format = Format {
@@ -99,7 +100,7 @@ impl LineReader for Reader {
             let part = Part::new("run", if is_indented { Structure::SharedTree } else { Structure::FirstUse });
             self.table = Some(OpenTable { columns, part, indents: Indents::default(), lost_rows: false });
         } else if text.is_empty() {
-            self.hand_over(true, sink);
+            self.hand_over(!line.unfinished, sink);
         } else if let Some(table) = self.table.as_mut().filter(|_| !text.trim_start().starts_with("----")) {
             sink.bad_row(line.number, "GPTL statistics");
             table.lost_rows = true;
@@ -171,9 +172,8 @@ impl Reader {
             sink.warn(last_line, "the run is incomplete: its statistics table is cut short or damaged");
         }
         super::unquote(&mut part.timers);
-        conventions::apply(&mut part, &mut run);
         run.parts.push(part);
-        sink.run(run);
+        job::add_summary(run, conventions::apply, sink);
     }
 }
 

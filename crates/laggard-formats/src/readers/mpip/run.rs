@@ -1,5 +1,6 @@
 //! Makes a run of an mpiP report: AppTime splits into computation and MPI, and MPI into calls.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 
@@ -141,8 +142,14 @@ fn sum_sites(name: &str, sites: &[&Site], report: &Report, keep_samples: bool) -
     let samples: Option<Vec<&[Sample]>> =
         sites.iter().map(|site| site.has_every_rank().then_some(&site.samples[..])).collect();
     if let Some(samples) = samples {
-        timer.samples = add_by_rank(samples.concat());
-        timer.summarise_samples();
+        let by_rank = match samples[..] {
+            [only] if only.is_sorted_by(|a, b| a.rank < b.rank) => Cow::Borrowed(only),
+            _ => Cow::Owned(add_by_rank(samples.concat())),
+        };
+        timer.summarise(&by_rank);
+        if keep_samples {
+            timer.samples = by_rank.into_owned();
+        }
     } else if let [Site { spread: Some((ranks, spread)), .. }] = sites {
         timer.ranks = Some(*ranks);
         set_spread(&mut timer, spread);
@@ -153,9 +160,6 @@ fn sum_sites(name: &str, sites: &[&Site], report: &Report, keep_samples: bool) -
         timer.mean = timer.total.zip(timer.ranks).map(|(total, ranks)| total / f64::from(ranks));
     }
     timer.calls = calls.zip(timer.ranks).map(|(calls, ranks)| calls / f64::from(ranks));
-    if !keep_samples {
-        timer.samples = Vec::new();
-    }
     timer
 }
 

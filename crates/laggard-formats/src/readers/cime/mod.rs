@@ -1,0 +1,194 @@
+//! The timing profile that CIME writes after a CESM or E3SM run.
+
+mod length;
+
+use laggard_model::{Component, Coupling, Diagnostic, Kind, Origin, Part, Phase, Run, Structure, Timer, units};
+
+use self::length::Length;
+use super::job;
+use crate::fields::{between, integer, real};
+use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::sink::Sink;
+
+pub const FORMAT: Format = Format {
+    name: "cime",
+    title: "CIME timing profile (CESM, E3SM)",
+    how: "CIME writes timing/MODEL_timing.CASE.LID in the case directory after a run that finishes.",
+    usual_names: &["cesm_timing.*", "e3sm_timing.*", "ccsm_timing.*"],
+    reading: Reading::Lines { markers: &["TIMING PROFILE ---"], reader: new_reader::<Reader> },
+};
+
+#[derive(Default)]
+pub struct Profile {
+    origin: Origin,
+    pub lid: String,
+    pub coupling: Coupling,
+    /// Other models print a `TIMING PROFILE` too.
+    has_case_root: bool,
+    facts: Vec<(&'static str, String)>,
+    grid_and_compset: Vec<String>,
+    length: Length,
+    tasks_per_node: Option<u32>,
+    timers: Vec<Timer>,
+    complete: bool,
+}
+
+fn first_number(text: &str) -> Option<f64> {
+    real(text.split_ascii_whitespace().next()?)
+}
+
+/// `ocn = mom   512   1920   512  x 1   1  (1  )`; the oldest profiles have no instances.
+fn layout_row(text: &str) -> Option<Component> {
+    let words: Vec<&str> = text.split_ascii_whitespace().collect();
+    let [class, "=", model, _, root, tasks, "x", threads, ..] = words[..] else { return None };
+    Some(Component {
+        name: class.to_uppercase().into(),
+        model: Some(model.into()),
+        root_rank: Some(integer(root)?),
+        tasks: Some(integer(tasks)?),
+        threads: Some(integer(threads)?),
+        stride: between(text, "(", ")").and_then(integer),
+        ..Component::default()
+    })
+}
+
+impl Profile {
+    fn read(&mut self, text: &str, origin: Origin) -> Option<()> {
+        if let Some(component) = layout_row(text) {
+            self.coupling.components.push(component);
+            return Some(());
+        }
+        let (key, value) = text.split_once(':').map(|(key, value)| (key.trim(), value.trim()))?;
+        let timer = |phase| Timer { max: first_number(value), phase: Some(phase), ..Timer::new(key, origin.clone()) };
+        match &*key.replace('_', " ") {
+            "Case" => self.facts.push(("case name", value.to_owned())),
+            "Machine" => self.facts.push(("machine", value.to_owned())),
+            "LID" => self.lid = value.to_owned(),
+            "Caseroot" => self.has_case_root = true,
+            "grid" | "compset" => self.grid_and_compset.insert(0, value.to_owned()),
+            "stop option" => self.length.read_stop_option(value),
+            "run length" => self.length.read_printed(value, origin.line),
+            "mpi tasks per node" => self.tasks_per_node = integer(value),
+            "pe count for cost estimate" => self.coupling.charged_cores = real(value),
+            "Init Time" => self.coupling.init_time = self.add(timer(Phase::Init)),
+            "Run Time" => self.coupling.run_time = self.add(timer(Phase::Run)),
+            "Final Time" => self.coupling.final_time = self.add(timer(Phase::Final)),
+            "CPL COMM Time" => _ = self.add(Timer { kind: Kind::Wait, ..timer(Phase::Run) }),
+            _ => {
+                let class = key.strip_suffix(" Run Time").filter(|class| class.len() == 3 && *class != "TOT")?;
+                let components = &mut self.coupling.components;
+                // Before the river model had a row in the layout, it had a time.
+                let at = components.iter().position(|component| component.name == class).unwrap_or_else(|| {
+                    components.push(Component { name: class.into(), ..Component::default() });
+                    components.len() - 1
+                });
+                components[at].seconds = first_number(value);
+                if first_number(value) > Some(0.0) {
+                    self.add(Timer {
+                        component: Some(class.into()),
+                        ranks: self.coupling.components[at].tasks,
+                        ..timer(Phase::Run)
+                    });
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn add(&mut self, timer: Timer) -> Option<f64> {
+        self.timers.push(timer);
+        self.timers.last()?.max
+    }
+
+    fn own_run(&mut self) -> Run {
+        let mut part = Part { timers: std::mem::take(&mut self.timers), ..Part::new("run", Structure::Flat) };
+        part.run_phase = part.find("Run Time");
+        let Coupling { init_time, run_time, final_time, .. } = self.coupling;
+        let elapsed = [init_time, run_time, final_time].into_iter().sum();
+        let parts = if part.timers.is_empty() { Vec::new() } else { vec![part] };
+        Run { elapsed, parts, complete: self.complete, ..Run::new(FORMAT.name, &self.origin.file) }
+    }
+
+    /// Adds what the profile knows to the run that its statistics gave, or makes a run of it alone.
+    pub fn describe(mut self, run: Option<Run>, diagnostics: &mut Vec<Diagnostic>) -> Run {
+        let mut run = run.unwrap_or_else(|| self.own_run());
+        run.add_source(&self.origin.file);
+        run.case = Some(self.grid_and_compset.join(" ")).filter(|case| !case.is_empty());
+        run.date = job::date_of(&self.lid).or(run.date);
+        self.facts.iter().for_each(|(label, text)| run.add_fact(label, text));
+        let days = self.length.days(run.steps);
+        run.simulated_days = days.or(run.simulated_days);
+        if !self.complete {
+            return run;
+        }
+        let measured = std::mem::replace(&mut run.coupling, self.coupling).components;
+        for component in &mut run.coupling.components {
+            let Some(measured) = measured.iter().find(|other| other.name == component.name) else { continue };
+            component.mean = measured.mean;
+            // The ocean's printed time has a correction that goes by the run length.
+            if days != self.length.printed {
+                component.seconds = measured.seconds;
+            }
+        }
+        let components = &run.coupling.components;
+        let end = |c: &Component| {
+            c.tasks?.checked_sub(1)?.checked_mul(c.stride.unwrap_or(1))?.checked_add(c.root_rank?)?.checked_add(1)
+        };
+        run.ranks = run.ranks.or(components.iter().filter_map(end).max());
+        run.threads = components.iter().filter_map(|component| component.threads).max();
+        // With threads, a node may hold fewer tasks than it is allowed.
+        let per_node = self.tasks_per_node.filter(|&tasks| tasks > 0 && run.threads == Some(1));
+        run.nodes = run.ranks.zip(per_node).map(|(ranks, per_node)| ranks.div_ceil(per_node));
+        if let (Some(days), Some(printed), Some(right)) = (days, self.length.printed, run.throughput())
+            && days != printed
+        {
+            let text = format!(
+                "the profile's run length is wrong: the run was {} days, not {}, so its throughput is {right:.2} \
+                 years a day, not the printed {:.2}",
+                units::count(days),
+                units::count(printed),
+                right * printed / days
+            );
+            diagnostics.push(Diagnostic::warning(text).in_file(&self.origin.file).at_line(self.length.line));
+        }
+        run
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    profile: Option<Profile>,
+}
+
+impl LineReader for Reader {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+        if line.text.contains("TIMING PROFILE ---") {
+            self.hand_over(sink);
+            self.profile = Some(Profile { origin: sink.origin(line.number), ..Profile::default() });
+        } else if let Some(profile) = self.profile.as_mut().filter(|_| !line.unfinished) {
+            let has_times = profile.timers.iter().any(|timer| timer.component.is_some());
+            if has_times && !line.text.contains(" Time:") || line.text.contains("CPL COMM Time:") {
+                profile.complete = true;
+                line.text.contains(" Time:").then(|| profile.read(line.text, sink.origin(line.number)));
+                self.hand_over(sink);
+            } else {
+                profile.read(line.text, sink.origin(line.number));
+            }
+        }
+        Want::next_line_if(self.profile.is_some())
+    }
+
+    fn finish(mut self: Box<Self>, sink: &mut Sink) {
+        self.hand_over(sink);
+    }
+}
+
+impl Reader {
+    fn hand_over(&mut self, sink: &mut Sink) {
+        let Some(profile) = self.profile.take().filter(|profile| profile.has_case_root) else { return };
+        if !profile.complete {
+            sink.warn(profile.origin.line, "the timing profile is incomplete: it is cut short");
+        }
+        job::add_profile(profile, sink);
+    }
+}

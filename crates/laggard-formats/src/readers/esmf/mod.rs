@@ -1,0 +1,133 @@
+//! ESMF's profile: the summary over all PETs, and the table of one PET.
+
+mod conventions;
+
+use laggard_model::{Part, Run, Sample, Structure, Timer};
+
+use super::job::{self, RankTree};
+use crate::fields::{self, FromRight, Indents, integer, real};
+use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::sink::Sink;
+
+pub const FORMAT: Format = Format {
+    name: "esmf",
+    title: "ESMF profile, summary or one PET (CESM with nuopc, UFS)",
+    how: "Set ESMF_RUNTIME_PROFILE=ON and ESMF_RUNTIME_PROFILE_OUTPUT=SUMMARY.",
+    usual_names: &["*ESMF_Profile.*"],
+    reading: Reading::Lines { markers: &["Mean (s)"], reader: new_reader::<Reader> },
+};
+
+#[derive(Clone, Copy)]
+enum Layout {
+    Summary { has_pes: bool },
+    Pet(u32),
+}
+
+struct Table {
+    layout: Layout,
+    /// In a log, each line has a date, a level and this before it.
+    label: Option<String>,
+    part: Part,
+    indents: Indents,
+    complete: bool,
+    threads: Option<u32>,
+}
+
+impl Table {
+    fn headed(header: &str, sink: &Sink) -> Option<Self> {
+        let (before, columns) = header.split_once("Region ")?;
+        let label = before.split_ascii_whitespace().next_back();
+        let pet = label.map_or(Some(job::rank_in_name(sink).unwrap_or(0)), |label| integer(label.strip_prefix("PET")?));
+        let layout = match columns.split_ascii_whitespace().collect::<Vec<_>>()[..] {
+            ["PETs", second, .., "Max", "PET"] => Layout::Summary { has_pes: second == "PEs" },
+            ["Count", "Total", "(s)", "Self", .., "Max", "(s)"] => Layout::Pet(pet?),
+            _ => return None,
+        };
+        let (label, part) = (label.map(|label| format!(" {label} ")), Part::new("run", Structure::Tree));
+        Some(Self { layout, label, part, indents: Indents::default(), complete: true, threads: None })
+    }
+
+    fn row(&mut self, text: &str, mut timer: Timer) -> Option<()> {
+        let mut row = FromRight::new(text);
+        let mut next = || row.field();
+        match self.layout {
+            Layout::Summary { has_pes } => {
+                (timer.max_rank, timer.max) = (Some(integer(next()?)?), Some(real(next()?)?));
+                (timer.min_rank, timer.min) = (Some(integer(next()?)?), Some(real(next()?)?));
+                let (mean, count) = (real(next()?)?, next()?);
+                timer.calls = if count == "MULTIPLE" { None } else { Some(integer::<u64>(count)? as f64) };
+                let pes = if has_pes { Some(integer::<u32>(next()?)?) } else { None };
+                let pets: u32 = integer(next()?).filter(|&pets| pets > 0)?;
+                self.threads = self.threads.max(pes.map(|pes| pes / pets));
+                (timer.ranks, timer.mean, timer.total) = (Some(pets), Some(mean), Some(mean * f64::from(pets)));
+            }
+            Layout::Pet(pet) => {
+                // Self time, and the mean, least and most of single calls.
+                (0..4).try_for_each(|_| real(next()?).map(drop))?;
+                let (time, calls) = (real(next()?)?, integer(next()?)?);
+                timer.samples.push(Sample::new(pet, calls, time));
+            }
+        }
+        let (indent, name) = fields::split_indent(row.rest());
+        let parent = self.indents.parent_of(self.part.timers.len(), indent / 2);
+        self.part.push(Timer { name: name.into(), parent, ..timer });
+        Some(())
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    table: Option<Table>,
+}
+
+impl LineReader for Reader {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+        let text = match self.table.as_ref().and_then(|table| table.label.as_ref()) {
+            Some(label) => line.text.split_once(label).map_or("", |(_, text)| text),
+            None => line.text,
+        };
+        match &mut self.table {
+            // Rows are padded with blanks, so one that ends in a blank has all its digits.
+            Some(table) if line.unfinished && !text.ends_with(' ') => {
+                let whole = text.split_ascii_whitespace().next_back().is_some_and(|last| last.contains('.'));
+                table.complete &= !whole && table.row(text, Timer::new("", sink.origin(line.number))).is_some();
+            }
+            Some(table) if text.starts_with("  ") => {
+                if table.row(text, Timer::new("", sink.origin(line.number))).is_none() {
+                    sink.bad_row(line.number, "ESMF profile");
+                    table.complete = false;
+                }
+            }
+            _ => {
+                if let Some(next) = Table::headed(line.text, sink) {
+                    self.hand_over(sink);
+                    self.table = Some(next);
+                } else if text.trim_ascii().is_empty() || self.table.as_ref().is_some_and(|t| t.label.is_some()) {
+                    self.hand_over(sink);
+                }
+            }
+        }
+        Want::next_line_if(self.table.is_some())
+    }
+
+    fn finish(mut self: Box<Self>, sink: &mut Sink) {
+        self.hand_over(sink);
+    }
+}
+
+impl Reader {
+    fn hand_over(&mut self, sink: &mut Sink) {
+        let Some(Table { layout, part, complete, threads, .. }) = self.table.take() else { return };
+        let Some(origin) = part.timers.last().map(|timer| timer.origin.clone()) else { return };
+        if !complete {
+            sink.warn(origin.line, "the run is incomplete: its ESMF profile is cut short or damaged");
+        }
+        if let Layout::Pet(rank) = layout {
+            let tree = RankTree { format: FORMAT.name, origin, rank, job_ranks: None, part, complete };
+            return job::add_tree(tree, conventions::apply, sink);
+        }
+        let ranks = part.timers.iter().filter_map(|timer| timer.ranks).max();
+        let run = Run { ranks, threads, complete, parts: vec![part], ..Run::new(FORMAT.name, sink.file()) };
+        job::add_summary(run, conventions::apply, sink);
+    }
+}

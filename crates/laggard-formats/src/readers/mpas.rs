@@ -1,0 +1,169 @@
+//! The timer table at the end of an MPAS log.
+
+use laggard_model::{Gap, Kind, Part, Phase, Run, Sample, Stat, Structure, Timer};
+
+use super::job::{self, RankTree};
+use crate::fields::{Indents, between, integer, real};
+use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::sink::Sink;
+
+pub const FORMAT: Format = Format {
+    name: "mpas",
+    title: "MPAS timer table",
+    how: "Every MPAS core prints it at the end of log.CORE.0000.out.",
+    usual_names: &[],
+    reading: Reading::Lines { markers: &["Output Log File for task", "timer_name  "], reader: new_reader::<Reader> },
+};
+
+struct Table {
+    /// Where the name field starts and ends.
+    name: (usize, usize),
+    /// Up to version 4, timers are known by name, and may be one rank's own.
+    is_old: bool,
+    is_over_all_ranks: bool,
+    part: Part,
+    levels: Indents,
+    complete: bool,
+}
+
+impl Table {
+    fn headed(header: &str) -> Option<Self> {
+        let is_old = header.trim_ascii_end().ends_with("efficiency");
+        let is_header = header.split_ascii_whitespace().take(3).eq(["timer_name", "total", "calls"])
+            && (is_old || header.trim_ascii_end().ends_with("par_eff"));
+        let start = header.find("timer_name").filter(|_| is_header)?;
+        Some(Self {
+            name: (start, start + if is_old { 35 } else { 45 }),
+            is_old,
+            is_over_all_ranks: !is_old,
+            part: Part::new("run", if is_old { Structure::SharedTree } else { Structure::Tree }),
+            levels: Indents::default(),
+            complete: true,
+        })
+    }
+
+    /// Fortran's fields have fixed widths and can touch; one that overflows is stars.
+    fn row(&mut self, text: &str, mut timer: Timer) -> Option<()> {
+        let field =
+            |from: usize, to: usize| Some(String::from_utf8_lossy(text.as_bytes().get(from..to)?).trim().to_owned());
+        let (start, end) = self.name;
+        let level: usize = integer(&field(0, start)?)?;
+        let number = |from, to| {
+            let field = field(end + from, end + to)?;
+            real(&field).map(Some).or((field.starts_with('*') || field.parse::<f64>().is_ok()).then_some(None))
+        };
+        (timer.max, timer.calls) = (number(0, 15)?, number(15, 25)?);
+        let per_call = number(55, 70)?;
+        let efficiency = match (self.is_old, level) {
+            (true, 0) => None,
+            (true, _) => number(78, 86)?,
+            (false, _) => number(93, 101)?,
+        };
+        self.is_over_all_ranks |= level == 0 && per_call > Some(0.0) || efficiency > Some(0.0);
+        timer.mean = timer.max.zip(efficiency).map(|(max, efficiency)| max * efficiency);
+        // The efficiency has two decimals. Where all ranks call alike, the mean call gives more.
+        if let (false, Some(max), Some(rough), Some(each)) = (self.is_old, timer.max, timer.mean, per_call) {
+            let finer = each * timer.calls.unwrap_or(0.0);
+            timer.mean = Some(if (finer - rough).abs() <= 0.005 * max { finer.min(max) } else { rough });
+        }
+        let parent = self.levels.parent_of(self.part.timers.len(), level);
+        self.part.push(Timer { name: field(start, end)?.into(), parent, ..timer });
+        Some(())
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    /// From the log's first lines, which version 6 and later print.
+    started: Option<Run>,
+    task: Option<u32>,
+    table: Option<Table>,
+}
+
+impl LineReader for Reader {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+        let text = line.text;
+        if let Some(core) = between(text, "Beginning ", " Output Log File for task") {
+            self.hand_over(sink);
+            let ranks = text.rsplit_once(" of ").and_then(|(_, ranks)| integer(ranks.trim()));
+            self.started = Some(Run { case: Some(core.to_owned()), ranks, ..Run::new(FORMAT.name, sink.file()) });
+            self.task = between(text, "for task", " of ").and_then(integer);
+            return Want::NextLine;
+        } else if let Some(table) = Table::headed(text) {
+            if self.table.is_some() {
+                self.hand_over(sink);
+            }
+            self.table = Some(table);
+        } else if let Some(table) = &mut self.table {
+            if text.trim_ascii().is_empty() && !line.unfinished {
+                self.hand_over(sink);
+            } else if table.row(text, Timer::new("", sink.origin(line.number))).is_none() {
+                sink.bad_row(line.number, "MPAS timer table");
+                table.complete = false;
+            }
+        } else if let (Some(run), Some(date)) = (&mut self.started, text.trim().strip_prefix("Opened at ")) {
+            run.date = Some(date.replace('/', "-").replace(' ', "T"));
+        }
+        Want::next_line_if(self.table.is_some())
+    }
+
+    fn finish(mut self: Box<Self>, sink: &mut Sink) {
+        // A log that names its task goes on after the table.
+        self.table.iter_mut().for_each(|table| table.complete &= self.started.is_none());
+        self.hand_over(sink);
+    }
+}
+
+impl Reader {
+    fn hand_over(&mut self, sink: &mut Sink) {
+        let Reader { started, task, table } = std::mem::take(self);
+        let is_log = started.is_some();
+        let mut run = started.unwrap_or_else(|| Run::new(FORMAT.name, sink.file()));
+        let Some(mut table) = table.filter(|table| !table.part.timers.is_empty()) else {
+            // Other tasks' logs, and their error logs, belong to task 0's run.
+            if is_log && task == Some(0) {
+                sink.warn(1, "the run is incomplete: it printed no timer table, so it was killed or it failed");
+                sink.run(Run { complete: false, ..run });
+            }
+            return;
+        };
+        let origin = table.part.timers[0].origin.clone();
+        if !table.complete {
+            sink.warn(origin.line, "the run is incomplete: its timer table is cut short or damaged");
+        }
+        let rank = task.or(job::rank_in_name(sink)).unwrap_or(0);
+        if table.is_over_all_ranks {
+            table.part.timers.iter_mut().for_each(|timer| timer.ranks = run.ranks);
+            (run.complete, run.parts) = (table.complete, vec![table.part]);
+            return job::add_summary_of_rank(run, rank, conventions, sink);
+        }
+        for timer in &mut table.part.timers {
+            let calls = timer.calls.take().unwrap_or(0.0) as u64;
+            timer.samples.extend(timer.max.take().map(|time| Sample::new(rank, calls, time)));
+            timer.mean = None;
+        }
+        let Table { part, complete, .. } = table;
+        job::add_tree(
+            RankTree { format: FORMAT.name, origin, rank, job_ranks: run.ranks, part, complete },
+            conventions,
+            sink,
+        );
+    }
+}
+
+fn conventions(part: &mut Part, run: &mut Run) {
+    for timer in &mut part.timers {
+        if timer.gap == Some(Gap::SomeRanks) {
+            timer.max = timer.max.or(timer.mean);
+        }
+        if timer.name.starts_with("io_") || timer.name.starts_with("stream_") {
+            timer.kind = Kind::Io;
+        }
+        let phases = [("initialize", Phase::Init), ("time integration", Phase::Run), ("finalize", Phase::Final)];
+        timer.phase = phases.into_iter().find_map(|(name, phase)| (timer.name == name).then_some(phase));
+    }
+    part.inherit_labels();
+    (part.whole, part.run_phase) = (Some(0), part.find("time integration"));
+    run.elapsed = part.timers[0].time(Stat::Max);
+    run.steps = part.run_phase.and_then(|id| part.timers[id].calls);
+}
