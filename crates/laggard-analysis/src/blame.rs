@@ -35,6 +35,17 @@ pub struct Blame {
     pub stat: Stat,
     /// The part that is neither in the timers nested in it nor waiting for other ranks.
     pub own: f64,
+    /// The mean's gain outside the timers nested in it. In a tree, these add up to the root's.
+    pub own_mean: f64,
+    /// It grew because its ranks wait there for others.
+    pub waits: bool,
+}
+
+impl Blame {
+    /// Whether the change is in good part the timer's own, and not that of the timers in it or of a wait.
+    pub fn is_cause(&self) -> bool {
+        self.own != 0.0 && self.own.abs() >= 0.25 * self.seconds.abs()
+    }
 }
 
 /// A timer may gain this much more than the whole run before its slowest rank is doubted.
@@ -69,7 +80,10 @@ pub fn assign(aligned: &Aligned<'_>, growth: &[Growth], run_growth: f64, stat: S
         let seconds = gain.by(stat)?;
         // Only means can be taken from one another; maxima belong to different ranks.
         let outside_children = in_children[row].zip(gain.mean).map_or(seconds, |(children, all)| all - children);
-        let own = match aligned.rows[row].first().kind {
+        let own_mean = gain.mean.map_or(seconds, |mean| mean - in_children[row].unwrap_or(0.0));
+        let kind =
+            if waits_for_another(aligned, growth, row, sign) { Kind::Wait } else { aligned.rows[row].first().kind };
+        let own = match kind {
             Kind::Umbrella => 0.0,
             // The rank that is waited for does not wait, so what it pays is the true cost.
             Kind::Wait => lesser(outside_children, gain.min.unwrap_or(0.0)),
@@ -77,9 +91,36 @@ pub fn assign(aligned: &Aligned<'_>, growth: &[Growth], run_growth: f64, stat: S
             Kind::Mpi => lesser(outside_children, gain.mean.unwrap_or(seconds)),
             _ => outside_children,
         };
-        Some(Blame { seconds, stat, own: lesser(own, seconds) })
+        Some(Blame { seconds, stat, own: lesser(own, seconds), own_mean, waits: kind == Kind::Wait })
     };
     growth.iter().enumerate().map(blame).collect()
+}
+
+/// Most reports do not say which timers wait. One that does grows on every rank but the one that is
+/// waited for, and that rank is the slowest in another timer, which grew by as much.
+fn waits_for_another(aligned: &Aligned<'_>, growth: &[Growth], row: usize, sign: f64) -> bool {
+    const WORDS: [&str; 10] = ["barrier", "wait", "sync", "reduce", "sum", "halo", "exch", "mpi", "comm", "bcast"];
+    let slower = |row: usize| {
+        let mut timers = aligned.rows[row].timers.iter().flatten();
+        if sign > 0.0 { timers.next_back() } else { timers.next() }
+    };
+    let communicates = |row: usize| WORDS.iter().any(|word| aligned.rows[row].name.to_lowercase().contains(word));
+    // The mean's gain over the maximum's: small for a straggler, and near 1 for those who wait for it.
+    let breadth = |row: usize| growth[row].mean.zip(growth[row].max).map_or(1.0, |(mean, max)| mean / max);
+    let Growth { mean: Some(mean), min: Some(min), .. } = growth[row] else { return false };
+    let Some(awaited) = slower(row).and_then(|timer| timer.min_rank) else { return false };
+    let is_awaited = |other: usize| {
+        slower(other).is_some_and(|timer| timer.max_rank == Some(awaited) && timer.kind != Kind::Wait)
+            && growth[other].max.is_some_and(|max| max / mean > 0.5 && breadth(other) < 0.95)
+            && !communicates(other)
+            && (communicates(row) || breadth(other) < breadth(row) - 0.3)
+            && other != row
+            && !aligned.ancestors(row).any(|outer| outer == other)
+    };
+    aligned.rows[row].first().kind == Kind::Unknown
+        && sign * mean > 0.0
+        && min / mean < 0.5
+        && (0..growth.len()).any(is_awaited)
 }
 
 /// Where the input gives no nesting but an order of first use, fills in what that order implies.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use laggard_model::{Answer, Gap, Name, Part, Phase, Run, Table, Timer, TimerId, Unit};
 
-use crate::{Error, Globs, Result};
+use crate::{Error, Result, Selection};
 
 const COMMON_TABLES: [&str; 5] = ["timers", "runs", "rank_timers", "ranks", "components"];
 
@@ -13,7 +13,8 @@ pub fn table_names(runs: &[Run]) -> Vec<&str> {
 }
 
 /// The tables called `names`. `timers` limits the rows of those that have a row per timer.
-pub fn export(runs: &[Run], names: &[&str], timers: &Globs) -> Result<Answer> {
+pub fn export(runs: &[Run], names: &[&str], timers: &Selection) -> Result<Answer> {
+    timers.check(runs)?;
     let mut answer = Answer::default();
     for &name in names {
         answer.add_table(match name {
@@ -43,8 +44,8 @@ impl<'a> TimerRow<'a> {
         part.timers.iter().enumerate().map(move |(id, timer)| TimerRow { run, part, id, timer, path: part.path(id) })
     }
 
-    pub fn matches(&self, globs: &Globs) -> bool {
-        globs.allow(&self.timer.name) || globs.allow(&self.path)
+    pub fn matches(&self, selection: &Selection) -> bool {
+        selection.allows(self.timer, &self.path)
     }
 
     /// The mean time as a fraction of the run's.
@@ -54,9 +55,9 @@ impl<'a> TimerRow<'a> {
     }
 }
 
-fn timer_rows<'a>(runs: &'a [Run], globs: &Globs) -> Vec<TimerRow<'a>> {
+fn timer_rows<'a>(runs: &'a [Run], selection: &Selection) -> Vec<TimerRow<'a>> {
     let parts = runs.iter().flat_map(|run| run.parts.iter().map(move |part| (run, part)));
-    parts.flat_map(|(run, part)| TimerRow::all_of(run, part)).filter(|row| row.matches(globs)).collect()
+    parts.flat_map(|(run, part)| TimerRow::all_of(run, part)).filter(|row| row.matches(selection)).collect()
 }
 
 pub(crate) fn timer_table(rows: &[TimerRow<'_>]) -> Table {

@@ -3,20 +3,27 @@
 
 mod align;
 mod blame;
+pub mod check;
+pub mod compare;
+pub mod diff;
 pub mod export;
-mod glob;
+mod fraction;
+mod layout;
 mod measure;
 mod nesting;
 pub mod overview;
 pub mod pop;
 pub mod scale;
+mod selection;
 pub mod series;
 pub mod show;
 mod statistics;
 pub mod study;
+pub mod trend;
 
-pub use glob::Globs;
+pub use fraction::Fraction;
 pub use measure::Measure;
+pub use selection::{Globs, Selection};
 
 /// Why a question cannot be answered, and what to do about it.
 #[derive(Debug, thiserror::Error)]

@@ -2,8 +2,14 @@ use itertools::Itertools;
 use laggard_model::Bounds;
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let sorted = values.into_iter().sorted_by(f64::total_cmp).collect_vec();
-    Some(sorted.get(sorted.len() / 2)?.midpoint(sorted[(sorted.len() - 1) / 2]))
+    median_of(&mut values.into_iter().collect_vec())
+}
+
+/// Reorders `values`.
+pub fn median_of(values: &mut [f64]) -> Option<f64> {
+    let (count, upper) = (values.len(), values.len().checked_sub(1)?.div_ceil(2));
+    let (lower, &mut middle, _) = values.select_nth_unstable_by(upper, f64::total_cmp);
+    Some(if count % 2 == 1 { middle } else { middle.midpoint(lower.iter().copied().fold(f64::NEG_INFINITY, f64::max)) })
 }
 
 pub fn range(values: impl IntoIterator<Item = f64>) -> Option<Bounds> {

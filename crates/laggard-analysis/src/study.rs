@@ -7,10 +7,11 @@ use itertools::Itertools;
 use laggard_model::{Chart, Diagnostic, Run, Stat, Table, TimeUnit};
 use serde::{Deserialize, Deserializer};
 
+use crate::compare::{Per, Renames};
 use crate::scale::grid::{Grid, Line};
 use crate::scale::{self, View, views};
 use crate::series::{Parameter, Scaling};
-use crate::{Error, Result};
+use crate::{Error, Fraction, Result};
 
 const BUILT_IN: [(&str, &str); 1] = [("jedi", include_str!("../studies/jedi.toml"))];
 
@@ -30,6 +31,11 @@ pub struct Study {
     pub parameters: Vec<Parameter>,
     /// Lists of globs, by the name of their report.
     pub timers: BTreeMap<String, Vec<String>>,
+    #[serde(deserialize_with = "parsed")]
+    pub per: Option<Per>,
+    pub rename: Renames,
+    pub tolerance: Option<Fraction>,
+    pub thresholds: BTreeMap<String, Fraction>,
 }
 
 fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(input: D) -> std::result::Result<Option<T>, D::Error> {

@@ -74,6 +74,15 @@ impl Part {
         names.join(Self::PATH_SEPARATOR).into()
     }
 
+    /// Every timer after its parent, and otherwise in order.
+    pub fn outermost_first(&self) -> Vec<TimerId> {
+        let mut ids: Vec<TimerId> = (0..self.timers.len()).collect();
+        if self.timers.iter().enumerate().any(|(id, timer)| timer.parent > Some(id)) {
+            ids.sort_by_cached_key(|&id| self.ancestors(id).count());
+        }
+        ids
+    }
+
     /// Each timer's children, in order.
     pub fn children(&self) -> Vec<Vec<TimerId>> {
         let mut children = vec![Vec::new(); self.timers.len()];

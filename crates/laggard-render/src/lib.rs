@@ -4,6 +4,7 @@ mod cells;
 pub mod delimited;
 pub mod figure;
 pub mod json;
+pub mod junit;
 mod layout;
 pub mod markdown;
 pub mod scripts;

@@ -21,10 +21,18 @@ const MOST_THREADS_BY_DEFAULT: usize = 8;
 const MOST_PRINTED: usize = 25;
 
 #[derive(clap::Args)]
-pub struct Threads {
+#[command(next_help_heading = "Input")]
+pub struct Reading {
     /// How many files to read at once [default: the number of cores, at most 8]
-    #[arg(short, long, value_name = "N", help_heading = "Input")]
+    #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// The simulated length, for runs that do not state it
+    #[arg(long, value_name = "DAYS", value_parser = positive)]
+    days: Option<f64>,
+}
+
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&value: &f64| value > 0.0 && value.is_finite()).ok_or("expected a number above 0")
 }
 
 #[derive(clap::Args)]
@@ -33,7 +41,7 @@ pub struct Inputs {
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    threads: Threads,
+    pub reading: Reading,
 }
 
 /// A failure that the diagnostics explain already.
@@ -42,7 +50,7 @@ pub struct AlreadyReported;
 
 impl fmt::Display for AlreadyReported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("nothing could be read")
+        f.write_str("an input could not be read")
     }
 }
 
@@ -53,6 +61,7 @@ pub struct Session {
     pub diagnostics: Vec<Diagnostic>,
     /// No output may replace one of these.
     pub inputs: Vec<PathBuf>,
+    pub found_slowdown: bool,
 }
 
 impl Session {
@@ -61,15 +70,18 @@ impl Session {
     }
 
     pub fn read_with(&mut self, inputs: &Inputs, options: Options) -> Result<&'static [Run]> {
-        self.read_paths(&inputs.paths, &inputs.threads, options)
+        self.read_paths(&inputs.paths, &inputs.reading, options)
     }
 
     /// The runs live until the process ends, which is quicker than freeing them.
-    pub fn read_paths(&mut self, paths: &[PathBuf], threads: &Threads, options: Options) -> Result<&'static [Run]> {
+    pub fn read_paths(&mut self, paths: &[PathBuf], reading: &Reading, options: Options) -> Result<&'static [Run]> {
         let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS_BY_DEFAULT));
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(threads.jobs.map_or_else(cores, NonZeroUsize::get)).build()?;
-        let input = pool.install(|| laggard::formats::read(paths, options, &progress::Bar::new()));
+        // The pool is made once, and analyses use it too.
+        _ = rayon::ThreadPoolBuilder::new()
+            .num_threads(reading.jobs.map_or_else(cores, NonZeroUsize::get))
+            .build_global();
+        let mut input = laggard::formats::read(paths, options, &progress::Bar::new());
+        input.runs.iter_mut().for_each(|run| run.simulated_days = run.simulated_days.or(reading.days));
         let has_errors = input.diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);
         self.diagnostics.extend(input.diagnostics);
         self.inputs
@@ -78,9 +90,21 @@ impl Session {
             bail!(AlreadyReported);
         } else if input.runs.is_empty() {
             let places = paths.iter().map(|path| path.display()).join(", ");
-            bail!("no timing output in {places}; `laggard formats` lists what can be read");
+            let names = laggard::formats::FORMATS.iter().filter_map(|format| format.usual_names.first()).join(", ");
+            bail!(
+                "no timing output in {places}. Most programs write it last, so the run probably did not finish.\n\
+                 Looked for {names} and, by content, every format that `laggard formats` lists"
+            );
         }
         Ok(input.runs.leak())
+    }
+
+    /// For a gate, which must not pass on part of its input.
+    pub fn require_everything_read(&self) -> Result<()> {
+        match self.diagnostics.iter().find(|diagnostic| diagnostic.level == Level::Error) {
+            Some(_) => bail!(AlreadyReported),
+            None => Ok(()),
+        }
     }
 
     pub fn finish(self) -> ExitCode {
@@ -105,6 +129,6 @@ impl Session {
             // There is nowhere left to report a failure to write here.
             _ = writeln!(stderr, "{style}{}{style:#}: {text}", diagnostic.level.name());
         }
-        ExitCode::from(if errors.is_empty() { 0 } else { 2 })
+        ExitCode::from(if errors.is_empty() { u8::from(self.found_slowdown) } else { 2 })
     }
 }

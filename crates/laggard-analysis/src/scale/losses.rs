@@ -1,7 +1,7 @@
 //! The timers that take longer at the largest size than ideal scaling would have them take.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Stat, Table, Unit};
+use laggard_model::{Stat, Table, Unit};
 
 use super::grid::Grid;
 use crate::Globs;
@@ -18,11 +18,11 @@ pub struct Loss<'g, 'a> {
 impl Loss<'_, '_> {
     /// Whether the loss is mostly the timer's own, and not that of the timers in it or of a wait.
     pub fn is_cause(&self) -> bool {
-        self.blame.own > 0.0 && self.blame.own >= 0.25 * self.blame.seconds
+        self.blame.own > 0.0 && self.blame.is_cause()
     }
 
     pub fn remark(&self, stat: Stat) -> Option<&'static str> {
-        if self.row.first().kind == Kind::Wait {
+        if self.blame.waits {
             Some("waiting")
         } else if self.blame.stat != stat {
             Some("mean")

@@ -50,8 +50,9 @@ pub fn draw(chart: &Chart) -> Canvas {
     let corners =
         || chart.fills.iter().flat_map(|fill| &fill.rectangles).flat_map(|(x, y)| [(x.low, y.low), (x.high, y.high)]);
     let places = || points().map(|point| (point.x, point.y)).chain(corners());
-    let y = Scale::new(&chart.y, places().map(|(_, y)| y).chain(spreads).chain(first_guide));
+    let mut y = Scale::new(&chart.y, places().map(|(_, y)| y).chain(spreads).chain(first_guide));
     let x = Scale::new(&chart.x, places().map(|(x, _)| x));
+    y.ticks.iter_mut().for_each(|(_, label)| *label = shorten(label, LONGEST_NAME));
     let widest =
         |texts: &mut dyn Iterator<Item = &str>| texts.map(|text| text_width(text, FONT_SIZE)).fold(0.0, f64::max);
 

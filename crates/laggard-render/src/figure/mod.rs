@@ -7,6 +7,8 @@ mod scale;
 use laggard_model::Chart;
 use resvg::{tiny_skia, usvg};
 
+pub(crate) use self::canvas::escape;
+
 /// Enough for print at the figure's natural size.
 const PIXELS_PER_UNIT: f32 = 2.5;
 

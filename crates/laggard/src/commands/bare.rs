@@ -35,6 +35,8 @@ fn suggestions(runs: &[Run], sizes: &[usize]) -> Vec<(String, String)> {
         (true, "show FILE", "where one run's time goes"),
         (sizes.iter().any(|&sizes| sizes > 1), "scale PATH", "how each case scales"),
         (runs.iter().any(has_mpi_time), "pop PATH", "load balance and communication"),
+        (true, "diff OLD NEW", "what changed between two runs"),
+        (sizes.len() < runs.len() && runs.len() >= 4, "trend PATH", "steps and drift over time"),
         (true, "export PATH", "every timer, as CSV"),
     ];
     let worthwhile = commands.into_iter().filter(|(applies, ..)| *applies);

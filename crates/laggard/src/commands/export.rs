@@ -1,7 +1,8 @@
 use anyhow::Result;
-use laggard::analysis::{Globs, export};
+use laggard::analysis::export;
 use laggard::formats::{Options, Wanted};
 
+use super::flags::SelectionFlags;
 use crate::output::{Format, Output};
 use crate::session::{Inputs, Session};
 
@@ -10,15 +11,14 @@ use crate::session::{Inputs, Session};
 pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
-    /// Only timers whose name or path matches; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    timer: Vec<String>,
+    #[command(flatten)]
+    timers: SelectionFlags,
     #[command(flatten)]
     output: Output,
 }
 
 pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
-    let Arguments { inputs, timer, mut output } = arguments;
+    let Arguments { inputs, timers, mut output } = arguments;
     output.format = output.chosen_format().or(Some(Format::Csv));
     let tables = match &output.table {
         Some(name) => Wanted::Named(vec![name.clone()]),
@@ -32,5 +32,5 @@ pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
         None if output.format == Some(Format::Json) => export::table_names(runs),
         None => vec!["timers"],
     };
-    output.print(export::export(runs, &names, &Globs::new(timer))?, session)
+    output.print(export::export(runs, &names, &timers.into())?, session)
 }

@@ -1,13 +1,17 @@
 //! One module per command: its arguments, and the analysis that it calls.
 
 pub mod bare;
+mod check;
+mod diff;
 mod export;
+mod flags;
 mod formats;
 mod pop;
 mod scale;
 mod series;
 mod show;
 mod study;
+mod trend;
 
 use anyhow::Result;
 
@@ -17,7 +21,7 @@ use crate::session::Session;
 pub enum Command {
     /// Where one run's time goes
     #[command(
-        after_help = "Tables: timers, runs, and the format's own.\n\nExample:\n  laggard show job.log --timer 'oops::Obs*' --unit min"
+        after_help = "Tables: timers, runs, components, totals, and the format's own.\n\nExample:\n  laggard show job.log --timer 'oops::Obs*' --unit min"
     )]
     Show(show::Arguments),
     /// Speed-up and efficiency along a series of runs, and the timers that lose the time
@@ -28,9 +32,22 @@ pub enum Command {
     /// POP efficiency metrics: load balance, communication and computation
     #[command(after_help = "Tables: pop.\n\nExample:\n  laggard pop -s strong *.mpiP")]
     Pop(pop::Arguments),
+    /// What changed between two runs, or two sets of repeats, and why
+    #[command(
+        after_help = "Tables: changes, summary.\n\nExample:\n  laggard diff before/ after/ --rename a:rad=a:radiation"
+    )]
+    Diff(diff::Arguments),
+    /// A gate for CI: slower (exit status 1), same, or cannot tell
+    #[command(
+        after_help = "Tables: verdicts.\n\nExample:\n  laggard check new.log --baseline baseline/ --junit timing.xml"
+    )]
+    Check(check::Arguments),
+    /// Steps and drift in a history of runs
+    #[command(after_help = "Tables: history, shifts, drifts.\n\nExample:\n  laggard trend nightly/ --plot history.png")]
+    Trend(trend::Arguments),
     /// The data itself, as CSV unless --format says otherwise
     #[command(
-        after_help = "Tables: timers, runs, rank_timers, ranks, and each format's own.\n\nExample:\n  laggard export runs/ --table ranks -o ranks.csv"
+        after_help = "Tables: timers, runs, rank_timers, ranks, components, and each format's own.\n\nExample:\n  laggard export runs/ --table ranks -o ranks.csv"
     )]
     Export(export::Arguments),
     /// What can be read, and how to make a program write it
@@ -44,6 +61,9 @@ impl Command {
             Command::Show(arguments) => show::run(arguments, session),
             Command::Scale(arguments) => scale::run(arguments, session),
             Command::Pop(arguments) => pop::run(arguments, session),
+            Command::Diff(arguments) => diff::run(arguments, session),
+            Command::Check(arguments) => check::run(arguments, session),
+            Command::Trend(arguments) => trend::run(arguments, session),
             Command::Export(arguments) => export::run(arguments, session),
             Command::Formats(arguments) => formats::run(&arguments, session),
         }

@@ -1,22 +1,18 @@
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use laggard::analysis::{Globs, show};
+use laggard::analysis::show;
 
+use super::flags::SelectionFlags;
 use crate::output::Output;
 use crate::session::{Inputs, Session};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    #[command(flatten)]
-    inputs: Inputs,
     /// How many timers to show
     #[arg(long, value_name = "N", default_value_t = show::Options::default().top)]
     top: usize,
-    /// Only timers whose name or path matches; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    timer: Vec<String>,
     /// Only this many levels of a tree
     #[arg(long, value_name = "N")]
     depth: Option<NonZeroUsize>,
@@ -24,12 +20,16 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     part: Option<String>,
     #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    timers: SelectionFlags,
+    #[command(flatten)]
     output: Output,
 }
 
 pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
-    let Arguments { inputs, top, timer, depth, part, output } = arguments;
+    let Arguments { inputs, top, timers, depth, part, output } = arguments;
     let options =
-        show::Options { top, timers: Globs::new(timer), depth: depth.map(usize::from), part, unit: output.unit() };
+        show::Options { top, timers: timers.into(), depth: depth.map(usize::from), part, unit: output.unit() };
     output.print(show::show(session.read(&inputs)?, &options)?, session)
 }

@@ -1,5 +1,7 @@
 //! The command as users run it. One test program, since each takes seconds to link.
 
+mod climate;
+mod compare;
 mod damage;
 mod inputs;
 mod mpip;

@@ -31,6 +31,8 @@ struct Table {
     indents: Indents,
     complete: bool,
     threads: Option<u32>,
+    /// Of the last row.
+    padded_width: usize,
 }
 
 impl Table {
@@ -44,7 +46,7 @@ impl Table {
             _ => return None,
         };
         let (label, part) = (label.map(|label| format!(" {label} ")), Part::new("run", Structure::Tree));
-        Some(Self { layout, label, part, indents: Indents::default(), complete: true, threads: None })
+        Some(Self { layout, label, part, indents: Indents::default(), complete: true, threads: None, padded_width: 0 })
     }
 
     fn row(&mut self, text: &str, mut timer: Timer) -> Option<()> {
@@ -68,7 +70,7 @@ impl Table {
                 timer.samples.push(Sample::new(pet, calls, time));
             }
         }
-        let (indent, name) = fields::split_indent(row.rest());
+        let (indent, name) = fields::split_indent(Some(row.rest()).filter(|name| !name.is_empty())?);
         let parent = self.indents.parent_of(self.part.timers.len(), indent / 2);
         self.part.push(Timer { name: name.into(), parent, ..timer });
         Some(())
@@ -87,13 +89,11 @@ impl LineReader for Reader {
             None => line.text,
         };
         match &mut self.table {
-            // Rows are padded with blanks, so one that ends in a blank has all its digits.
-            Some(table) if line.unfinished && !text.ends_with(' ') => {
-                let whole = text.split_ascii_whitespace().next_back().is_some_and(|last| last.contains('.'));
-                table.complete &= !whole && table.row(text, Timer::new("", sink.origin(line.number))).is_some();
-            }
-            Some(table) if text.starts_with("  ") => {
-                if table.row(text, Timer::new("", sink.origin(line.number))).is_none() {
+            Some(table) if text.starts_with("  ") || line.unfinished => {
+                // Rows are padded to one width, unless an editor has stripped them.
+                let is_cut = line.unfinished && text.len() < table.padded_width;
+                table.padded_width = if text.ends_with(' ') { text.len() } else { 0 };
+                if is_cut || table.row(text, Timer::new("", sink.origin(line.number))).is_none() {
                     sink.bad_row(line.number, "ESMF profile");
                     table.complete = false;
                 }

@@ -9,12 +9,17 @@ use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
 use crate::readers::job::{self, RankTree};
 use crate::sink::Sink;
 
+const PREAMBLE: &str = "Underlying timing routine was";
+
 pub const FORMAT: Format = Format {
     name: "gptl-tree",
     title: "GPTL call tree of one rank",
     how: "CESM and E3SM write timing/model_timing.N; other programs call GPTLpr.",
     usual_names: &["model_timing.*"],
-    reading: Reading::Lines { markers: &["Stats for thread ", "************ PROCESS"], reader: new_reader::<Reader> },
+    reading: Reading::Lines {
+        markers: &["Stats for thread ", "************ PROCESS", PREAMBLE],
+        reader: new_reader::<Reader>,
+    },
 };
 
 /// Where the fields that matter are among those after the name.
@@ -80,6 +85,8 @@ struct Reader {
     stated_rank: Option<u32>,
     tree: Option<RankTree>,
     thread: Option<Thread>,
+    /// A file with GPTL's preamble goes on after its last thread. Until then, another may follow.
+    awaits_trailer: bool,
 }
 
 impl LineReader for Reader {
@@ -91,16 +98,24 @@ impl LineReader for Reader {
         } else if let Some(number) = text.strip_prefix("Stats for thread ").and_then(|n| integer(n.strip_suffix(':')?))
         {
             self.start_thread(number, line.number, sink);
+        } else if text.starts_with(PREAMBLE) {
+            if self.tree.is_some() {
+                self.hand_over(sink);
+            }
+            self.awaits_trailer = true;
         } else if line.unfinished {
         } else if text.is_empty() {
             self.thread.take_if(|thread| thread.columns.is_some());
+        } else if self.thread.is_none() {
+            self.awaits_trailer &=
+                self.tree.is_none() || text.starts_with("Overhead ") || text.starts_with("Total calls");
         } else if self.row(Line { text, ..line }, sink).is_none()
-            && let Some(tree) = self.tree.as_mut().filter(|_| self.thread.is_some())
+            && let Some(tree) = &mut self.tree
         {
             sink.bad_row(line.number, "GPTL call tree");
             tree.complete = false;
         }
-        Want::next_line_if(self.thread.is_some())
+        Want::next_line_if(self.thread.is_some() || self.awaits_trailer && self.tree.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -151,9 +166,9 @@ impl Reader {
     }
 
     fn hand_over(&mut self, sink: &mut Sink) {
-        let Reader { tree, thread, .. } = std::mem::take(self);
+        let Reader { tree, thread, awaits_trailer, .. } = std::mem::take(self);
         let Some(mut tree) = tree.filter(|tree| !tree.part.timers.is_empty()) else { return };
-        tree.complete &= thread.is_none();
+        tree.complete &= thread.is_none() && !awaits_trailer;
         if !tree.complete {
             sink.warn(tree.origin.line, "the call tree is incomplete: it is cut short or damaged");
         }

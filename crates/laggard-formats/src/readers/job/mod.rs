@@ -88,6 +88,7 @@ impl Snapshot {
         let mut run = trees::combine(self.summary, self.trees, diagnostics)?;
         if let Some(mut part) = run.parts.pop() {
             self.conventions?(&mut part, &mut run);
+            components::fill_gap(&mut run.coupling.components, run.ranks);
             run.parts.push(part);
         }
         Some(run)

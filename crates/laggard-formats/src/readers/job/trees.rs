@@ -22,11 +22,16 @@ struct Index {
     timers: FxHashMap<(Option<TimerId>, Name), Vec<TimerId>>,
 }
 
+/// In a tree, a blank that starts a bare name is lost in the indent.
+fn key(timer: &Timer) -> Name {
+    timer.name.trim_start().into()
+}
+
 impl Index {
     fn of(part: &Part, by_path: bool) -> Self {
         let mut index = Self { by_path, timers: FxHashMap::default() };
         for (id, timer) in part.timers.iter().enumerate() {
-            index.timers.entry((timer.parent.filter(|_| by_path), timer.name.clone())).or_default().push(id);
+            index.timers.entry((timer.parent.filter(|_| by_path), key(timer))).or_default().push(id);
         }
         index
     }
@@ -35,7 +40,7 @@ impl Index {
         let mut ids: Vec<TimerId> = Vec::with_capacity(tree.part.timers.len());
         for mut timer in tree.part.timers {
             let (parent, samples) = (timer.parent.map(|parent| ids[parent]), std::mem::take(&mut timer.samples));
-            let alike = self.timers.entry((parent.filter(|_| self.by_path), timer.name.clone())).or_default();
+            let alike = self.timers.entry((parent.filter(|_| self.by_path), key(&timer))).or_default();
             let is_taken = |id: TimerId| {
                 part.timers[id]
                     .samples

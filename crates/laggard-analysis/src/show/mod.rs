@@ -1,16 +1,19 @@
 //! Where one run's time goes.
 
+mod coupled;
+mod totals;
+
 use itertools::Itertools;
 use laggard_model::{Answer, Block, Gap, Part, Run, Stat, Table, TimeUnit, TimerId, Unit, units};
 
 use crate::export::{self, TimerRow};
 use crate::statistics::descending;
-use crate::{Error, Globs, Result, pop};
+use crate::{Error, Result, Selection, pop};
 
 pub struct Options {
     /// How many timers to put on the page.
     pub top: usize,
-    pub timers: Globs,
+    pub timers: Selection,
     /// Levels of a tree, the roots being the first.
     pub depth: Option<usize>,
     /// The part to show instead of the main one.
@@ -20,11 +23,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { top: 20, timers: Globs::default(), depth: None, part: None, unit: TimeUnit::default() }
+        Self { top: 20, timers: Selection::default(), depth: None, part: None, unit: TimeUnit::default() }
     }
 }
 
 pub fn show(runs: &[Run], options: &Options) -> Result<Answer> {
+    options.timers.check(runs)?;
     let mut answer = Answer::default();
     for run in runs {
         answer.title(&run.label);
@@ -37,6 +41,9 @@ pub fn show(runs: &[Run], options: &Options) -> Result<Answer> {
             None => run.main(),
         };
         let rows = part.map(|part| chosen_rows(run, part, options)).unwrap_or_default();
+        if options.timers.is_everything() && options.part.is_none() {
+            coupled::display(run, options.unit, &mut answer);
+        }
         match part {
             Some(part) => display_timers(part, &rows, options, &mut answer),
             // What a killed run left is all that there is to see.
@@ -45,6 +52,8 @@ pub fn show(runs: &[Run], options: &Options) -> Result<Answer> {
         answer.add_table(export::timer_table(&rows));
     }
     answer.add_table(export::run_table(runs));
+    answer.add_table(export::component_table(runs));
+    runs.iter().filter_map(|run| Some(totals::table(run, run.main()?))).for_each(|table| answer.add_table(table));
     let own_names = runs.iter().flat_map(|run| &run.tables).map(|table| &table.name).unique();
     answer.tables.extend(own_names.filter_map(|name| export::own_table(runs, name)));
     Ok(answer)
@@ -66,10 +75,19 @@ fn facts(run: &Run, unit: TimeUnit) -> Vec<(String, String)> {
         ("steps", run.steps.map(units::count)),
         ("state", (!run.complete).then(|| "incomplete".to_owned())),
         ("efficiency", pop::one_line(run)),
-        ("parts", (run.parts.len() > 1).then(|| run.parts.iter().map(|part| &part.name).join(", ") + " (see --part)")),
+        ("parts", (run.parts.len() > 1).then(|| parts(run))),
     ];
-    let common = common.into_iter().filter_map(|(label, text)| Some((label.to_owned(), text?)));
+    let common =
+        common.into_iter().chain(coupled::facts(run, unit)).filter_map(|(label, text)| Some((label.to_owned(), text?)));
     common.chain(run.facts.iter().map(|(label, text)| (label.to_string(), text.clone()))).collect()
+}
+
+fn parts(run: &Run) -> String {
+    let names = match &run.parts[..] {
+        [first, second, _, _, .., last] => format!("{}, {} … {}", first.name, second.name, last.name),
+        all => all.iter().map(|part| &part.name).join(", "),
+    };
+    names + " (see --part)"
 }
 
 /// The timers that the options ask for, largest first.

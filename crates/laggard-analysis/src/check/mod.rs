@@ -1,0 +1,320 @@
+//! A gate for continuous integration: slower, the same, or cannot tell.
+
+mod noise;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use laggard_model::{Answer, Diagnostic, Kind, Run, Table, TimeUnit, Unit, units};
+
+use self::noise::Noise;
+use crate::compare::{self, Sides, identity};
+use crate::diff::changes::{self, Change};
+use crate::diff::describe_ratio;
+use crate::{Error, Fraction, Globs, Result};
+
+/// The chance of a false alarm is shared evenly between the total and all the timers.
+const FALSE_ALARMS: f64 = 0.01;
+/// As shares of the run: the least slowdown that counts where noise is known, and where it is not.
+const LEAST_WITH_NOISE: f64 = 0.01;
+const TOLERANCE: f64 = 0.1;
+/// Fewer baseline runs than this give so wide a limit that the tolerance applies as well.
+const ENOUGH_RUNS: usize = 5;
+const MOST_SHOWN: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Slower,
+    CannotTell,
+    Same,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Slower => "slower",
+            Verdict::CannotTell => "cannot tell",
+            Verdict::Same => "same",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub compare: compare::Options,
+    /// The least slowdown that counts, as a share of the run.
+    pub tolerance: Option<Fraction>,
+    /// By glob, the same as a share of the timer's own time. The longest glob that matches applies.
+    pub thresholds: BTreeMap<String, Fraction>,
+    pub unit: TimeUnit,
+}
+
+struct Judged {
+    timer: String,
+    path: String,
+    old: f64,
+    new: f64,
+    /// The largest increase that passes.
+    limit: f64,
+    noise: Option<f64>,
+    verdict: Verdict,
+    why: Option<&'static str>,
+    /// The change is its own, not that of timers inside it.
+    is_cause: bool,
+}
+
+struct Judge<'s, 'a> {
+    sides: &'s Sides<'a>,
+    options: &'s Options,
+    thresholds: Vec<(Globs, f64)>,
+}
+
+impl Judge<'_, '_> {
+    fn threshold(&self, name: &str, path: &str) -> Option<f64> {
+        self.thresholds.iter().find(|(glob, _)| glob.allow(name) || glob.allow(path)).map(|(_, share)| *share)
+    }
+
+    /// `baseline` holds the old runs' times, of which `old` is the median.
+    fn judge(
+        &self,
+        (timer, path): (&str, &str),
+        baseline: &[f64],
+        (old, new): (f64, f64),
+        noise: Option<Noise>,
+        chance: f64,
+    ) -> Judged {
+        let run = self.sides.totals().0;
+        let given =
+            self.threshold(timer, path).map(|share| share * old).or(self.options.tolerance.map(|share| share.0 * run));
+        let tolerance = given.unwrap_or(TOLERANCE * run);
+        let (least, beyond_noise) = match noise {
+            None => (tolerance, 0.0),
+            Some(noise) => {
+                let mut limit = old * noise.limit(self.sides.new.len(), chance);
+                if baseline.len() < ENOUGH_RUNS {
+                    limit = limit.min(baseline.iter().copied().fold(old, f64::max) - old + tolerance);
+                }
+                (given.unwrap_or(LEAST_WITH_NOISE * run), limit)
+            }
+        };
+        let (change, limit) = (new - old, least.max(beyond_noise));
+        let verdict = if change > limit {
+            Verdict::Slower
+        } else if change > least
+            && noise.is_some_and(|noise| change + old * noise.limit(self.sides.new.len(), 0.05) > tolerance)
+        {
+            Verdict::CannotTell
+        } else {
+            Verdict::Same
+        };
+        let noise = noise.map(Noise::deviation);
+        Judged {
+            timer: timer.to_owned(),
+            path: path.to_owned(),
+            old,
+            new,
+            limit,
+            noise,
+            verdict,
+            why: None,
+            is_cause: true,
+        }
+    }
+
+    fn total(&self) -> Judged {
+        let (name, baseline) =
+            (self.sides.comparison.total_name(), &self.sides.comparison.totals[self.sides.old.clone()]);
+        self.judge((name, name), baseline, self.sides.totals(), Noise::of(baseline), FALSE_ALARMS / 2.0)
+    }
+
+    fn timers(&self) -> Vec<Judged> {
+        let (comparison, selection) = (&self.sides.comparison, &self.options.compare.selection);
+        let is_judged = |change: &Change<'_, '_>| {
+            let is_symptom = change.blame.is_none_or(|blame| blame.waits) || change.row.first().kind == Kind::Umbrella;
+            let is_named = self.threshold(&change.row.name, &change.row.path).is_some() || !selection.is_everything();
+            comparison.total_row != Some(change.at) && (is_named || change.is_measured && !is_symptom)
+        };
+        let changes = changes::rank(self.sides, selection).into_iter().filter(is_judged).collect_vec();
+        let baseline = |change: &Change<'_, '_>| {
+            let stat = change.blame.map_or(comparison.measure.stat, |blame| blame.stat);
+            self.sides.old.clone().filter_map(|run| comparison.time(change.at, run, stat)).collect_vec()
+        };
+        let baselines = changes.iter().map(baseline).collect_vec();
+        // Tiny timers are noisier than the rest, or constant through rounding.
+        let is_large = |times: &&Vec<f64>| times.first() > Some(&(0.001 * self.sides.totals().0));
+        let usual = Noise::usual_variance(baselines.iter().filter(is_large).filter_map(|times| Noise::of(times)));
+        let all_time: f64 = changes.iter().filter_map(|change| change.old).sum();
+        let judge = |(change, baseline): (&Change<'_, '_>, &Vec<f64>)| {
+            let (blame, times) = (change.blame?, change.old.zip(change.new)?);
+            // A weighted Bonferroni correction: half of the chance goes by size, where slowdowns cost most.
+            let chance =
+                FALSE_ALARMS / 2.0 * (times.0 / all_time.max(f64::MIN_POSITIVE)).midpoint(1.0 / changes.len() as f64);
+            let noise = Noise::of(baseline).map(|noise| noise.moderated(usual));
+            let judged = self.judge((&change.row.name, &change.row.path), baseline, times, noise, chance);
+            Some(Judged { why: change.why(), is_cause: blame.is_cause(), ..judged })
+        };
+        changes.iter().zip(&baselines).filter_map(judge).collect()
+    }
+}
+
+/// Complete runs like the new one, and not the new one itself if there are others.
+fn usable<'a>(baseline: &'a [Run], new: &[Run], diagnostics: &mut Vec<Diagnostic>) -> Vec<&'a Run> {
+    let mut runs = baseline.iter().collect_vec();
+    let mut narrow = |cause: &str, must: bool, keeps: &dyn Fn(&Run) -> bool| {
+        if must || runs.iter().any(|run| keeps(run)) {
+            let left_out = runs.extract_if(.., |run| !keeps(run));
+            diagnostics.extend(
+                left_out
+                    .map(|run| Diagnostic::note(format!("left out of the baseline: {cause}")).in_file(run.source())),
+            );
+        }
+    };
+    narrow("it is incomplete", true, &|run| run.complete);
+    narrow("its case or size is not the new run's", false, &|run| identity(run) == identity(&new[0]));
+    let real = |run: &Run| {
+        std::path::Path::new(run.source())
+            .components()
+            .skip_while(|part| part.as_os_str() == ".")
+            .collect::<std::path::PathBuf>()
+    };
+    narrow("it is the new run", false, &|run| new.iter().all(|other| real(other) != real(run)));
+    runs
+}
+
+pub fn check(new: &[Run], baseline: &[Run], options: &Options) -> Result<(Answer, Verdict)> {
+    if let Some(run) = new.iter().find(|run| !run.complete) {
+        return Err(Error(format!("{} is incomplete, so it cannot pass", run.source())));
+    }
+    let mut answer = Answer::default();
+    let baseline = if new.is_empty() { Vec::new() } else { usable(baseline, new, &mut answer.diagnostics) };
+    if baseline.is_empty() {
+        return Err(Error("the baseline has no complete run".to_owned()));
+    }
+    let sides = Sides::new(baseline, new.iter().collect(), &options.compare)?;
+    let longest_first = options.thresholds.iter().sorted_by_key(|(glob, _)| std::cmp::Reverse(glob.len()));
+    let thresholds = longest_first.map(|(glob, share)| (Globs::new([glob]), share.0)).collect_vec();
+    for glob in options.thresholds.keys() {
+        let matcher = Globs::new([glob]);
+        if !sides.comparison.aligned.rows.iter().any(|row| matcher.allow(&row.name) || matcher.allow(&row.path)) {
+            answer.diagnostics.push(Diagnostic::warning(format!("the threshold for {glob} matches no timer")));
+        }
+    }
+    let judge = Judge { sides: &sides, options, thresholds };
+    let mut timers = judge.timers();
+    timers.sort_by_key(|judged| (judged.verdict, !judged.is_cause));
+    let (mut total, differences) = (judge.total(), sides.differences());
+    let worst = timers.first().map_or(Verdict::Same, |judged| judged.verdict).min(total.verdict);
+    total.verdict = if differences.is_empty() { worst } else { worst.min(Verdict::CannotTell) };
+    answer.diagnostics.extend(differences.into_iter().map(Diagnostic::warning));
+    describe(&sides, &total, &timers, options.unit, &mut answer);
+    let verdict = total.verdict;
+    answer.add_table(table(&std::iter::once(total).chain(timers).collect_vec()));
+    Ok((answer, verdict))
+}
+
+fn describe(sides: &Sides<'_>, total: &Judged, timers: &[Judged], unit: TimeUnit, answer: &mut Answer) {
+    let (old, new) = (unit.format(total.old), unit.format(total.new));
+    let text = format!("{}: {new} against {old} ({})", total.verdict.name(), describe_ratio(total.new / total.old));
+    answer.title(&text);
+    answer.findings.push(laggard_model::Finding {
+        kind: total.verdict.name(),
+        text,
+        seconds: Some(total.new - total.old),
+    });
+    let limit = units::percent(total.limit / total.old);
+    answer.text(match total.noise {
+        Some(noise) => format!(
+            "The {} baseline runs vary by {}, so up to {limit} more passes. Each timer has its own limit.",
+            sides.old.len(),
+            units::percent(noise)
+        ),
+        None => format!("With one baseline run the noise is unknown, so up to {limit} more passes."),
+    });
+    // Where the run is slower and no one timer is, the causes are still what the reader needs.
+    let is_shown = |judged: &&Judged| {
+        let is_large = total.verdict != Verdict::Same && judged.new - judged.old >= LEAST_WITH_NOISE * total.old;
+        judged.is_cause && is_large || judged.verdict != Verdict::Same && timers[0].is_cause == judged.is_cause
+    };
+    let shown = timers.iter().filter(is_shown).take(MOST_SHOWN).collect_vec();
+    if !shown.is_empty() {
+        answer.display(
+            Table::of("verdicts", &shown)
+                .text("timer", |judged| &judged.timer)
+                .seconds("old", |judged| judged.old)
+                .optional()
+                .seconds("change", |judged| judged.new - judged.old)
+                .seconds("limit", |judged| judged.limit)
+                .real("ratio", Unit::Ratio, |judged| judged.new / judged.old)
+                .text(
+                    "verdict",
+                    |judged| if judged.verdict == Verdict::Same { "within limit" } else { judged.verdict.name() },
+                )
+                .maybe_text("why", |judged| judged.why)
+                .optional()
+                .build(),
+        );
+    }
+    answer.note(sides.comparison.small_print());
+}
+
+/// The first row is the whole run, and has the verdict of the check.
+fn table(all: &[Judged]) -> Table {
+    Table::of("verdicts", all)
+        .text("timer", |judged| &judged.timer)
+        .text("path", |judged| &judged.path)
+        .text("verdict", |judged| judged.verdict.name())
+        .seconds("old", |judged| judged.old)
+        .seconds("new", |judged| judged.new)
+        .seconds("change", |judged| judged.new - judged.old)
+        .real("ratio", Unit::Ratio, |judged| judged.new / judged.old)
+        .seconds("limit", |judged| judged.limit)
+        .real("noise", Unit::Share, |judged| judged.noise)
+        .maybe_text("why", |judged| judged.why)
+        .build()
+}
+
+#[cfg(test)]
+mod tests {
+    use laggard_model::{Origin, Part, Structure, Timer};
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+    use rand_distr::StandardNormal;
+
+    use super::*;
+
+    /// 300 timers of sizes 1/(i+3), each with 3% noise, and 1% common to the run.
+    fn simulate(rng: &mut ChaCha8Rng, name: &str, largest_by: f64) -> Run {
+        let mut noisy = |deviation: f64| 1.0 + deviation * rng.sample::<f64, _>(StandardNormal);
+        let common = noisy(0.01);
+        let timer = |name: String, time, parent| Timer {
+            max: Some(time),
+            mean: Some(time),
+            parent,
+            ..Timer::new(name, Origin::default())
+        };
+        let times = (0..300)
+            .map(|i| common * noisy(0.03) / f64::from(i + 3) * if i == 0 { largest_by } else { 1.0 })
+            .collect_vec();
+        let mut part = Part { whole: Some(0), ..Part::new("run", Structure::Tree) };
+        part.push(timer("total".to_owned(), times.iter().sum(), None));
+        part.timers.extend(times.into_iter().enumerate().map(|(i, time)| timer(format!("t{i}"), time, Some(0))));
+        Run { parts: vec![part], ..Run::new("simulated", name) }
+    }
+
+    #[test]
+    fn few_false_alarms_and_a_planted_slowdown_is_caught() {
+        const TRIALS: usize = 200;
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let (mut false_alarms, mut caught) = (0, 0);
+        for _ in 0..TRIALS {
+            let baseline = (0..10).map(|_| simulate(&mut rng, "old", 1.0)).collect_vec();
+            let mut is_slower = |by| {
+                check(&[simulate(&mut rng, "new", by)], &baseline, &Options::default()).unwrap().1 == Verdict::Slower
+            };
+            false_alarms += usize::from(is_slower(1.0));
+            caught += usize::from(is_slower(1.25));
+        }
+        println!("{false_alarms} false alarms and {caught} caught in {TRIALS}");
+        assert!(false_alarms * 50 <= TRIALS && caught * 100 >= 95 * TRIALS);
+    }
+}

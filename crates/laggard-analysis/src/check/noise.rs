@@ -1,0 +1,52 @@
+//! How much a time varies between repeats, and so how large a change must be to be real.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::statistics::median;
+
+/// The weight of the other timers' noise, in runs. Ten runs say little about one timer's variance
+/// and much about hundreds (Smyth 2004, the moderated t statistic).
+const MOST_BORROWED: f64 = 8.0;
+/// A timer with this many times the usual variance is unlike the others, and borrows nothing.
+const UNLIKE: f64 = 2.5;
+/// The variance of a median over that of a mean.
+const MEDIAN_PENALTY: f64 = std::f64::consts::FRAC_PI_2;
+
+/// A time's variance, relative to its square.
+#[derive(Clone, Copy)]
+pub struct Noise {
+    variance: f64,
+    runs: usize,
+    freedom: f64,
+}
+
+impl Noise {
+    pub fn of(times: &[f64]) -> Option<Self> {
+        let (count, mean) = (times.len() as f64, times.iter().sum::<f64>() / times.len() as f64);
+        let variance = times.iter().map(|time| (time / mean - 1.0).powi(2)).sum::<f64>() / (count - 1.0);
+        variance.is_finite().then_some(Self { variance, runs: times.len(), freedom: count - 1.0 })
+    }
+
+    pub fn usual_variance(all: impl Iterator<Item = Noise>) -> Option<f64> {
+        median(all.map(|noise| noise.variance))
+    }
+
+    pub fn moderated(self, usual: Option<f64>) -> Self {
+        let Some(usual) = usual.filter(|usual| self.variance <= UNLIKE * usual) else { return self };
+        let borrowed = self.freedom.min(MOST_BORROWED);
+        let freedom = self.freedom + borrowed;
+        Self { variance: (self.freedom * self.variance + borrowed * usual) / freedom, freedom, ..self }
+    }
+
+    /// The standard deviation, as a fraction.
+    pub fn deviation(self) -> f64 {
+        self.variance.sqrt()
+    }
+
+    /// The fraction by which the median of `new_runs` exceeds the baseline's with probability `chance`.
+    pub fn limit(self, new_runs: usize, chance: f64) -> f64 {
+        let of_median = |runs: usize| if runs > 2 { MEDIAN_PENALTY } else { 1.0 } / runs as f64;
+        let quantile = StudentsT::new(0.0, 1.0, self.freedom).map_or(f64::INFINITY, |t| t.inverse_cdf(1.0 - chance));
+        quantile * (self.variance * (of_median(self.runs) + of_median(new_runs))).sqrt()
+    }
+}

@@ -1,0 +1,62 @@
+//! How busy a coupled run keeps each group of its ranks.
+
+use itertools::Itertools;
+use laggard_model::{Component, Run};
+
+/// Neighbouring ranks that run the same components, which take turns on them.
+pub struct RankGroup<'a> {
+    pub first: u32,
+    pub count: u32,
+    /// The longest first.
+    pub components: Vec<&'a Component>,
+    /// The sum of the components' mean times.
+    pub busy: f64,
+}
+
+pub fn time_of(component: &Component) -> f64 {
+    component.mean.or(component.seconds).unwrap_or(0.0)
+}
+
+/// Its first rank, and the one after its last.
+pub fn span(component: &Component) -> Option<(u32, u32)> {
+    let first = component.root_rank.or(component.likely_root).filter(|_| component.stride.is_none_or(|s| s == 1))?;
+    Some((first, first.checked_add(component.tasks?)?))
+}
+
+/// Empty unless the place of every component that takes more than 2% of the run is known.
+pub fn groups(run: &Run) -> Vec<RankGroup<'_>> {
+    let (Some(ranks), Some(time)) = (run.ranks, run.run_time()) else { return Vec::new() };
+    let working = run.coupling.components.iter().filter(|component| time_of(component) > 0.001 * time);
+    let working = working.sorted_by(|a, b| time_of(b).total_cmp(&time_of(a))).collect_vec();
+    if working.is_empty()
+        || working.iter().any(|component| span(component).is_none() && time_of(component) > 0.02 * time)
+    {
+        return Vec::new();
+    }
+    let edges = working.iter().filter_map(|component| span(component)).flat_map(|(first, end)| [first, end]);
+    let group = |(first, end): (u32, u32)| {
+        let covers = |component: &&Component| span(component).is_some_and(|span| span.0 <= first && end <= span.1);
+        let components = working.iter().copied().filter(covers).collect_vec();
+        let busy = components.iter().map(|component| time_of(component)).sum::<f64>().min(time);
+        RankGroup { first, count: end - first, components, busy }
+    };
+    edges.chain([0, ranks]).sorted().dedup().tuple_windows().map(group).collect()
+}
+
+impl RankGroup<'_> {
+    pub fn ranks(&self) -> String {
+        describe_ranks(self.first, self.count)
+    }
+
+    pub fn names(&self) -> String {
+        if self.components.is_empty() {
+            "nothing".to_owned()
+        } else {
+            self.components.iter().map(|c| &c.name).join(", ")
+        }
+    }
+}
+
+pub fn describe_ranks(first: u32, count: u32) -> String {
+    if count > 1 { format!("{first}–{}", first + count - 1) } else { first.to_string() }
+}
