@@ -111,11 +111,15 @@ fn display_timers(part: &Part, rows: &[TimerRow<'_>], options: &Options, answer:
         .map(|(depth, id)| (depth, TimerRow { run, part, id, timer: &part.timers[id], path: "".into() }));
     let shown = shown.collect_vec();
     let some_use_fewer_ranks = shown.iter().any(|(_, row)| row.timer.gap.is_none() && row.timer.ranks != run.ranks);
-    let marks = |row: &TimerRow<'_>| match row.timer.gap {
-        Some(Gap::SomeCalls) => " +",
-        Some(Gap::SomeRanks) => " ~",
-        None if row.timer.shared => " *",
-        None => "",
+    let is_all_partial = shown.iter().all(|(_, row)| row.timer.gap.is_some());
+    let marks = |row: &TimerRow<'_>| {
+        let (gap, shared) = (row.timer.gap, row.timer.shared);
+        let marks = [
+            (gap == Some(Gap::SomeCalls), " +"),
+            (gap == Some(Gap::SomeRanks) && !is_all_partial, " ~"),
+            (shared, " *"),
+        ];
+        marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark).collect::<String>()
     };
     answer.display(
         Table::of("timers", &shown)
@@ -141,10 +145,13 @@ fn display_timers(part: &Part, rows: &[TimerRow<'_>], options: &Options, answer:
         (" *", "* has several callers, and the time of all."),
     ];
     let used =
-        legend.iter().filter(|(mark, _)| shown.iter().any(|(_, row)| marks(row) == *mark)).map(|(_, text)| *text);
+        legend.iter().filter(|(mark, _)| shown.iter().any(|(_, row)| marks(row).contains(mark))).map(|(_, text)| *text);
     let overlap = (!part.structure.is_tree()).then_some("Timers nest, so rows do not add up.");
+    let partial = (is_all_partial && shown.iter().any(|(_, row)| row.timer.gap == Some(Gap::SomeRanks)))
+        .then_some("Times are from the ranks that reported them, not from all.");
     let more = format!("{} more with --top.", rows.len().saturating_sub(options.top));
-    let small_print = overlap.into_iter().chain(used).chain((rows.len() > options.top).then_some(&*more)).join(" ");
+    let small_print =
+        overlap.into_iter().chain(partial).chain(used).chain((rows.len() > options.top).then_some(&*more)).join(" ");
     if !small_print.is_empty() {
         answer.note(small_print);
     }

@@ -9,11 +9,10 @@ use crate::support::root;
 
 const CUTS_PER_FILE: usize = 25;
 
-/// Each timer's statistics, by path.
+/// Each timer's statistics, by name.
 fn values(run: &Run) -> Vec<String> {
     let Some(part) = run.main() else { return Vec::new() };
-    let timers = part.timers.iter().enumerate();
-    timers.map(|(id, t)| format!("{} {:?}", part.path(id), [t.calls, t.min, t.mean, t.max])).collect()
+    part.timers.iter().map(|t| format!("{} {:?}", t.name, [t.calls, t.min, t.mean, t.max])).collect()
 }
 
 #[test]

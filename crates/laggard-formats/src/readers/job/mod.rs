@@ -23,7 +23,7 @@ pub type Conventions = fn(&mut Part, &mut Run);
 
 enum Content {
     /// A run with one part.
-    Summary(Run, Conventions),
+    Summary(Box<Run>, Conventions),
     Tree(RankTree, Conventions),
     Profile(Profile),
 }
@@ -39,12 +39,12 @@ fn add(name: FileName, content: Content, sink: &mut Sink) {
 }
 
 pub fn add_summary(run: Run, conventions: Conventions, sink: &mut Sink) {
-    add(FileName::of(sink, None), Content::Summary(run, conventions), sink);
+    add(FileName::of(sink, None), Content::Summary(run.into(), conventions), sink);
 }
 
 /// Statistics over all ranks that every rank prints in its own log.
 pub fn add_summary_of_rank(run: Run, rank: u32, conventions: Conventions, sink: &mut Sink) {
-    add(FileName::of(sink, Some(rank)), Content::Summary(run, conventions), sink);
+    add(FileName::of(sink, Some(rank)), Content::Summary(run.into(), conventions), sink);
 }
 
 pub fn add_tree(tree: RankTree, conventions: Conventions, sink: &mut Sink) {
@@ -68,7 +68,7 @@ impl Snapshot {
     fn take(&mut self, content: Content) -> Option<Content> {
         match content {
             Content::Summary(run, conventions) => match &mut self.summary {
-                None => (self.summary, self.conventions) = (Some(run), Some(conventions)),
+                None => (self.summary, self.conventions) = (Some(*run), Some(conventions)),
                 Some(known) if known.source() != run.source() && have_same_times(known, &run) => {
                     known.add_source(run.source());
                 }

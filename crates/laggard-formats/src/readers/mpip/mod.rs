@@ -3,6 +3,7 @@
 mod join;
 mod run;
 mod sites;
+mod words;
 
 use itertools::Itertools;
 use jiff::civil::DateTime;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use laggard_model::{Name, Sample};
 use rustc_hash::FxHashMap;
 
-use super::Spread;
+use super::{Spread, words};
 use crate::fields::{integer, real};
 use crate::format::Line;
 
@@ -149,7 +149,7 @@ impl SiteTable {
             }
             Self::Time { concise: false } => {
                 sites.in_time_table = true;
-                let (call, id, rank, count, _, mean, _) = fields.next_tuple()?;
+                let [call, id, rank, count, _, mean, _] = words::first(line.text)?;
                 let count: u64 = integer(count)?;
                 // A reset leaves sites without calls, whose mean is `nan`.
                 let time = if count == 0 { 0.0 } else { count as f64 * real(mean)? / 1e3 };
