@@ -13,6 +13,7 @@ mod measure;
 mod nesting;
 pub mod overview;
 pub mod pop;
+pub mod predict;
 pub mod scale;
 mod selection;
 pub mod series;

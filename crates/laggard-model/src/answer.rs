@@ -1,12 +1,19 @@
-use crate::{Diagnostic, Table};
+use crate::{Diagnostic, Name, Origin, Table};
 
 /// A conclusion in plain words.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Finding {
     pub kind: &'static str,
+    /// What is wrong, the evidence, and what fixing it could save.
     pub text: String,
-    /// The time at stake.
+    /// What to try.
+    pub advice: String,
+    /// The most time that fixing it could save.
     pub seconds: Option<f64>,
+    pub run: Option<String>,
+    pub timer: Option<Name>,
+    /// Where the evidence is.
+    pub origin: Option<Origin>,
 }
 
 /// One piece of what a person reads.
@@ -18,6 +25,7 @@ pub enum Block {
     /// Small print: how a figure was formed, or what was left out.
     Note(String),
     Facts(Vec<(String, String)>),
+    Findings(Vec<Finding>),
     Table(Table),
 }
 
@@ -47,7 +55,15 @@ impl Answer {
     /// Records a finding and puts its text on the page.
     pub fn conclude(&mut self, kind: &'static str, seconds: Option<f64>, text: String) {
         self.page.push(Block::Text(text.clone()));
-        self.findings.push(Finding { kind, text, seconds });
+        self.findings.push(Finding { kind, text, seconds, ..Finding::default() });
+    }
+
+    /// Puts findings on the page here.
+    pub fn report(&mut self, findings: Vec<Finding>) {
+        if !findings.is_empty() {
+            self.findings.extend_from_slice(&findings);
+            self.page.push(Block::Findings(findings));
+        }
     }
 
     pub fn title(&mut self, text: impl Into<String>) {

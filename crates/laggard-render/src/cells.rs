@@ -55,6 +55,27 @@ pub fn text(column: &Column, row: usize, time_unit: TimeUnit) -> String {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Grade {
+    Good,
+    Fair,
+    Poor,
+}
+
+/// POP's thresholds for an efficiency: acceptable from 0.8, and critical below 0.6.
+pub fn grade(column: &Column, row: usize) -> Option<Grade> {
+    let value = match column.cell(row) {
+        Cell::Real(value) if column.unit == Unit::Efficiency => value,
+        Cell::Range(bounds) if column.unit == Unit::Efficiency => bounds.middle(),
+        _ => return None,
+    };
+    Some(match value {
+        0.795.. => Grade::Good,
+        0.595.. => Grade::Fair,
+        _ => Grade::Poor,
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use laggard_model::{Answer, Cell, Table};
+use laggard_model::{Answer, Cell, Finding, Table};
 use serde_json::{Value, json};
 
 pub fn write_answer(out: &mut dyn Write, answer: &Answer, tables: &[&Table]) -> io::Result<()> {
@@ -14,7 +14,13 @@ pub fn write_answer(out: &mut dyn Write, answer: &Answer, tables: &[&Table]) -> 
     }
     write!(out, "}},\n\"findings\": ")?;
     write_list(out, &answer.findings, |out, finding| {
-        write!(out, "{}", json!({"kind": finding.kind, "text": finding.text, "seconds": finding.seconds}))
+        let Finding { kind, text, advice, seconds, run, timer, origin } = finding;
+        let (file, line) = origin.as_ref().map(|origin| (&*origin.file, origin.line)).unzip();
+        let finding = json!({
+            "kind": kind, "text": text, "advice": advice, "seconds": seconds,
+            "run": run, "timer": timer.as_deref(), "file": file, "line": line.filter(|&line| line > 0),
+        });
+        write!(out, "{finding}")
     })?;
     write!(out, ",\n\"diagnostics\": ")?;
     write_list(out, &answer.diagnostics, |out, note| {

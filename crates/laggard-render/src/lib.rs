@@ -3,6 +3,7 @@
 mod cells;
 pub mod delimited;
 pub mod figure;
+pub mod html;
 pub mod json;
 pub mod junit;
 mod layout;

@@ -38,6 +38,11 @@ pub fn write_page(out: &mut dyn Write, page: &[Block], time_unit: TimeUnit) -> i
                     .iter()
                     .try_for_each(|(label, text)| writeln!(out, "- {}: {}", escape(label), escape(text.trim_end())))?;
             }
+            Block::Findings(findings) => {
+                for (number, finding) in findings.iter().enumerate() {
+                    writeln!(out, "{}. {} {}", number + 1, escape(&finding.text), escape(&finding.advice))?;
+                }
+            }
             Block::Table(table) => write_table(out, table, time_unit)?,
         }
     }

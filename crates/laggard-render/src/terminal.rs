@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use laggard_model::{Block, Cell, Table, TimeUnit, Unit};
+use laggard_model::{Block, Table, TimeUnit};
 use unicode_width::UnicodeWidthStr;
 
-use crate::cells::{shorten, visible};
+use crate::cells::{Grade, grade, shorten, visible};
 use crate::layout::{self, GAP, Laid};
 
 const BOLD: Style = Style::new().bold();
@@ -45,6 +45,12 @@ pub fn write_page(out: &mut dyn Write, page: &[Block], width: usize, time_unit: 
                     let lines = wrap(text.trim_end(), width.saturating_sub(indent + GAP));
                     let text = lines.join(&format!("\n{}", " ".repeat(indent + GAP)));
                     writeln!(out, "  {DIM}{:indent$}{DIM:#}{text}", visible(label))?;
+                }
+            }
+            Block::Findings(findings) => {
+                for (number, finding) in findings.iter().enumerate() {
+                    let lines = wrap(&format!("{} {}", finding.text, finding.advice), width.saturating_sub(3));
+                    writeln!(out, "{BOLD}{}.{BOLD:#} {}", number + 1, lines.join("\n   "))?;
                 }
             }
             Block::Table(table) => write_table(out, table, width, time_unit)?,
@@ -90,16 +96,11 @@ fn write_row(
     writeln!(out)
 }
 
-/// POP's thresholds: acceptable from 0.8, and critical below 0.6.
 fn style(laid: &Laid<'_>, row: usize) -> Style {
-    let value = match laid.column.cell(row) {
-        Cell::Real(value) if laid.column.unit == Unit::Efficiency => value,
-        Cell::Range(bounds) if laid.column.unit == Unit::Efficiency => bounds.middle(),
-        _ => return Style::new(),
-    };
-    match value {
-        0.795.. => AnsiColor::Green.on_default(),
-        0.595.. => AnsiColor::Yellow.on_default(),
-        _ => AnsiColor::Red.on_default().bold(),
+    match grade(laid.column, row) {
+        Some(Grade::Good) => AnsiColor::Green.on_default(),
+        Some(Grade::Fair) => AnsiColor::Yellow.on_default(),
+        Some(Grade::Poor) => AnsiColor::Red.on_default().bold(),
+        None => Style::new(),
     }
 }

@@ -216,11 +216,6 @@ fn describe(sides: &Sides<'_>, total: &Judged, timers: &[Judged], unit: TimeUnit
     let (old, new) = (unit.format(total.old), unit.format(total.new));
     let text = format!("{}: {new} against {old} ({})", total.verdict.name(), describe_ratio(total.new / total.old));
     answer.title(&text);
-    answer.findings.push(laggard_model::Finding {
-        kind: total.verdict.name(),
-        text,
-        seconds: Some(total.new - total.old),
-    });
     let limit = units::percent(total.limit / total.old);
     answer.text(match total.noise {
         Some(noise) => format!(

@@ -29,12 +29,12 @@ impl FromStr for Per {
     type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, String> {
-        Ok(match text {
+        Ok(match &*text.to_lowercase() {
             "auto" => Per::Best,
             "day" => Per::Day,
             "step" => Per::Step,
             "run" | "none" => Per::Run,
-            timer => Per::Timer(timer.to_owned()),
+            _ => Per::Timer(text.to_owned()),
         })
     }
 }

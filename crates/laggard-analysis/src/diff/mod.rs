@@ -78,7 +78,6 @@ fn conclude(sides: &Sides<'_>, causes: &[&Change<'_, '_>], unit: TimeUnit, answe
         let noise = if overlap { ", which is within the spread of the repeats" } else { "" };
         let text = format!("The new run is {}{per}: {times}{noise}.", describe_ratio(new / old));
         answer.title(&text);
-        answer.findings.push(laggard_model::Finding { kind: "change", text, seconds: Some(new - old) });
     }
     let goes_along =
         |cause: &&&Change<'_, '_>| (new - old).abs() >= SMALL * old && cause.own().unwrap_or(0.0) * (new - old) > 0.0;

@@ -42,6 +42,19 @@ impl Canvas {
         Self { width, height, shapes: Vec::new() }
     }
 
+    /// Groups what `draw` adds, so that a page can find it by `role` and `number`.
+    pub fn group(&mut self, role: &str, number: usize, draw: impl FnOnce(&mut Self)) {
+        self.shapes.push(format!(r#"<g data-{role}="{number}">"#));
+        draw(self);
+        self.shapes.push("</g>".to_owned());
+    }
+
+    /// An unseen rectangle, given by two opposite corners, with text to show on hover.
+    pub fn tip(&mut self, [(x0, y0), (x1, y1)]: [(f64, f64); 2], text: &str) {
+        let path = format!("M{x0:.1} {y0:.1}H{x1:.1}V{y1:.1}H{x0:.1}z");
+        self.shapes.push(format!(r#"<path d="{path}" fill="transparent" data-tip="{}"/>"#, escape(text)));
+    }
+
     /// `y` is the middle of the text, which is turned by `angle` degrees about its anchor.
     pub fn text(&mut self, (x, y): (f64, f64), text: &str, size: f64, anchor: Anchor, angle: f64) {
         let anchor = ["start", "middle", "end"][anchor as usize];

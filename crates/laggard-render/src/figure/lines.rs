@@ -1,7 +1,7 @@
 //! Curves and fills, with their legend to the right.
 
 use itertools::Itertools;
-use laggard_model::{Bounds, Chart};
+use laggard_model::{Axis, Bounds, Chart, Curve, units};
 
 use super::canvas::{Anchor, Canvas, FONT_SIZE, INK, text_width};
 use super::scale::Scale;
@@ -20,6 +20,9 @@ const LONGEST_NAME: usize = 64;
 const GUIDE_DASHES: &str = "4 3";
 /// With more points than this, markers would hide the line.
 const MOST_MARKERS: usize = 60;
+
+/// Keeps a page small. Beyond this the shapes are too small to point at.
+const MOST_TIPS: usize = 5000;
 
 struct Frame {
     left: f64,
@@ -42,7 +45,7 @@ impl Frame {
     }
 }
 
-pub fn draw(chart: &Chart) -> Canvas {
+pub fn draw(chart: &Chart, has_tips: bool) -> Canvas {
     let points = || chart.curves.iter().flat_map(|curve| &curve.points);
     let spreads = points().filter_map(|point| point.spread).flat_map(|spread| [spread.low, spread.high]);
     // Only the first guide is sure to be whole; the others may leave the frame.
@@ -58,9 +61,13 @@ pub fn draw(chart: &Chart) -> Canvas {
 
     let has_guides = chart.curves.iter().any(|curve| !curve.guide.is_empty());
     let names = chart.curves.iter().map(|curve| &curve.name).chain(has_guides.then_some(&chart.guide_name));
-    let named_fills =
-        chart.fills.iter().zip(FILLS.iter().cycle()).filter(|(fill, _)| !fill.name.is_empty()).collect_vec();
-    let names = names.chain(named_fills.iter().map(|(fill, _)| &fill.name));
+    let named_fills = chart
+        .fills
+        .iter()
+        .enumerate()
+        .filter(|(_, fill)| !fill.name.is_empty() && !fill.rectangles.is_empty())
+        .collect_vec();
+    let names = names.chain(named_fills.iter().map(|(_, fill)| &fill.name));
     let names = names.map(|name| shorten(name, LONGEST_NAME)).collect_vec();
     let left = 42.0 + widest(&mut y.ticks.iter().map(|(_, label)| &**label));
     let frame = Frame { left, bottom: TOP + PLOT_SIZE.1.max(LEGEND_ROW * names.len() as f64), x, y };
@@ -70,51 +77,79 @@ pub fn draw(chart: &Chart) -> Canvas {
     canvas.text((left, TOP / 2.0), &shorten(&chart.title, LONGEST_NAME), FONT_SIZE + 2.0, Anchor::Start, 0.0);
     canvas.height = draw_axes(chart, &frame, &mut canvas);
 
-    for (fill, colour) in chart.fills.iter().zip(FILLS.iter().cycle()) {
-        let corners = |(x, y): &(Bounds, Bounds)| Some([frame.place(x.low, y.low)?, frame.place(x.high, y.high)?]);
-        canvas.rectangles(fill.rectangles.iter().filter_map(corners), colour);
+    for (number, fill) in chart.fills.iter().enumerate() {
+        canvas.group("series", chart.curves.len() + number, |canvas| {
+            let corners = |(x, y): &(Bounds, Bounds)| Some([frame.place(x.low, y.low)?, frame.place(x.high, y.high)?]);
+            canvas.rectangles(fill.rectangles.iter().filter_map(corners), FILLS[number % FILLS.len()]);
+            let tips = fill.rectangles.iter().filter(|_| {
+                has_tips && chart.fills.iter().map(|fill| fill.rectangles.len()).sum::<usize>() <= MOST_TIPS
+            });
+            for (rectangle, (x, y)) in tips.filter_map(|extent| Some((corners(extent)?, extent))) {
+                canvas.tip(rectangle, &tip(&fill.name, chart, *x, *y));
+            }
+        });
     }
     for (number, curve) in chart.curves.iter().enumerate().rev() {
-        let colour = COLOURS[number % COLOURS.len()];
-        canvas.line(
-            &curve.guide.iter().filter_map(|&(x, y)| frame.place(x, y)).collect_vec(),
-            colour,
-            0.9,
-            GUIDE_DASHES,
-        );
-        let placed = curve.points.iter().filter_map(|point| frame.place(point.x, point.y)).collect_vec();
-        if !curve.scattered {
-            canvas.line(&placed, colour, 1.8, "none");
-        }
-        if curve.scattered || placed.len() <= MOST_MARKERS {
-            placed.iter().for_each(|&at| canvas.marker(at, number, colour));
-        }
-        for (point, spread) in curve.points.iter().filter_map(|point| Some((point, point.spread?))) {
-            let (x, low, high) = (frame.across(point.x), frame.up(spread.low), frame.up(spread.high));
-            canvas.line(
-                &[(x - 4.0, low), (x + 4.0, low), (x, low), (x, high), (x - 4.0, high), (x + 4.0, high)],
-                colour,
-                1.0,
-                "none",
-            );
-        }
-    }
-    for (number, name) in names.iter().enumerate() {
-        let (y, colour) = (TOP + LEGEND_ROW * (number as f64 + 0.5), COLOURS[number % COLOURS.len()]);
-        let key = [(legend_left, y), (legend_left + LEGEND_KEY, y)];
-        if let Some(fill) = number.checked_sub(names.len() - named_fills.len()) {
-            canvas.line(&key, named_fills[fill].1, 11.0, "none");
-        } else if let Some(curve) = chart.curves.get(number) {
-            if !curve.scattered {
-                canvas.line(&key, colour, 1.8, "none");
+        canvas.group("series", number, |canvas| {
+            draw_curve(curve, number, &frame, canvas);
+            for point in curve.points.iter().filter(|_| has_tips && curve.points.len() <= MOST_TIPS) {
+                let text = tip(&curve.name, chart, Bounds::exactly(point.x), Bounds::exactly(point.y));
+                frame
+                    .place(point.x, point.y)
+                    .into_iter()
+                    .for_each(|(x, y)| canvas.tip([(x - 6.0, y - 8.0), (x + 6.0, y + 8.0)], &text));
             }
-            canvas.marker((legend_left + LEGEND_KEY / 2.0, y), number, colour);
-        } else {
-            canvas.line(&key, INK, 0.9, GUIDE_DASHES);
-        }
-        canvas.text((legend_left + LEGEND_KEY + 8.0, y), name, FONT_SIZE, Anchor::Start, 0.0);
+        });
+    }
+    for (row, name) in names.iter().enumerate() {
+        let (y, colour) = (TOP + LEGEND_ROW * (row as f64 + 0.5), COLOURS[row % COLOURS.len()]);
+        let key = [(legend_left, y), (legend_left + LEGEND_KEY, y)];
+        let fill = row.checked_sub(names.len() - named_fills.len()).map(|at| named_fills[at].0);
+        let curve = chart.curves.get(row);
+        let series = fill.map_or(row, |fill| chart.curves.len() + fill);
+        canvas.group(if fill.is_some() || curve.is_some() { "legend" } else { "guide" }, series, |canvas| {
+            match (fill, curve) {
+                (Some(fill), _) => canvas.line(&key, FILLS[fill % FILLS.len()], 11.0, "none"),
+                (_, Some(curve)) => {
+                    canvas.line(&key[..if curve.scattered { 0 } else { 2 }], colour, 1.8, "none");
+                    canvas.marker((legend_left + LEGEND_KEY / 2.0, y), row, colour);
+                }
+                (None, None) => canvas.line(&key, INK, 0.9, GUIDE_DASHES),
+            }
+            canvas.text((legend_left + LEGEND_KEY + 8.0, y), name, FONT_SIZE, Anchor::Start, 0.0);
+        });
     }
     canvas
+}
+
+fn tip(name: &str, chart: &Chart, x: Bounds, y: Bounds) -> String {
+    let along =
+        |axis: &Axis, bounds: Bounds| match axis.ticks.iter().find(|(at, _)| (bounds.low..=bounds.high).contains(at)) {
+            // An axis of categories has names for ticks, and no label.
+            Some((_, name)) if axis.label.is_empty() => name.clone(),
+            _ => format!("{} {}", axis.label, [bounds.low, bounds.high].map(units::count).iter().dedup().join(" to ")),
+        };
+    [shorten(name, LONGEST_NAME), along(&chart.x, x), along(&chart.y, y)]
+        .iter()
+        .filter(|part| !part.is_empty())
+        .join(" · ")
+}
+
+fn draw_curve(curve: &Curve, number: usize, frame: &Frame, canvas: &mut Canvas) {
+    let colour = COLOURS[number % COLOURS.len()];
+    canvas.line(&curve.guide.iter().filter_map(|&(x, y)| frame.place(x, y)).collect_vec(), colour, 0.9, GUIDE_DASHES);
+    let placed = curve.points.iter().filter_map(|point| frame.place(point.x, point.y)).collect_vec();
+    if !curve.scattered {
+        canvas.line(&placed, colour, 1.8, "none");
+    }
+    if curve.scattered || placed.len() <= MOST_MARKERS {
+        placed.iter().for_each(|&at| canvas.marker(at, number, colour));
+    }
+    for (point, spread) in curve.points.iter().filter_map(|point| Some((point, point.spread?))) {
+        let (x, low, high) = (frame.across(point.x), frame.up(spread.low), frame.up(spread.high));
+        let whiskers = [(x - 4.0, low), (x + 4.0, low), (x, low), (x, high), (x - 4.0, high), (x + 4.0, high)];
+        canvas.line(&whiskers, colour, 1.0, "none");
+    }
 }
 
 /// Returns how far down the labels reach.

@@ -18,7 +18,12 @@ pub struct Error(String);
 
 /// The charts one below the other.
 pub fn svg(charts: &[Chart]) -> String {
-    canvas::stack(charts.iter().map(lines::draw))
+    canvas::stack(charts.iter().map(|chart| lines::draw(chart, false)))
+}
+
+/// For a page: with the values to show on hover, and each series in a group of its own.
+pub(crate) fn interactive_svg(chart: &Chart) -> String {
+    canvas::stack(std::iter::once(lines::draw(chart, true)))
 }
 
 pub fn png(charts: &[Chart]) -> Result<Vec<u8>, Error> {

@@ -7,6 +7,7 @@ mod export;
 mod flags;
 mod formats;
 mod pop;
+mod predict;
 mod scale;
 mod series;
 mod show;
@@ -45,6 +46,11 @@ pub enum Command {
     /// Steps and drift in a history of runs
     #[command(after_help = "Tables: history, shifts, drifts.\n\nExample:\n  laggard trend nightly/ --plot history.png")]
     Trend(trend::Arguments),
+    /// Time and cost at sizes that have not been run, and which size to ask for
+    #[command(
+        after_help = "Tables: predictions, models, advice.\n\nExample:\n  laggard predict runs/ --ranks 4096,8192 --deadline 30min"
+    )]
+    Predict(predict::Arguments),
     /// The data itself, as CSV unless --format says otherwise
     #[command(
         after_help = "Tables: timers, runs, rank_timers, ranks, components, and each format's own.\n\nExample:\n  laggard export runs/ --table ranks -o ranks.csv"
@@ -64,6 +70,7 @@ impl Command {
             Command::Diff(arguments) => diff::run(arguments, session),
             Command::Check(arguments) => check::run(arguments, session),
             Command::Trend(arguments) => trend::run(arguments, session),
+            Command::Predict(arguments) => predict::run(arguments, session),
             Command::Export(arguments) => export::run(arguments, session),
             Command::Formats(arguments) => formats::run(&arguments, session),
         }
