@@ -1,0 +1,190 @@
+//! Reads one file into a log for each rank in it.
+
+use std::io::{self, BufRead, Read};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use laggard_model::Name;
+use memchr::memchr;
+use rustc_hash::FxHashMap;
+
+use super::layout::{Layout, digits, plain_time};
+use super::log::{Log, MOST_STEPS, Nanos, Row, Step, Value};
+use super::names::FileName;
+use crate::Options;
+use crate::input::{GLANCE, for_each_block};
+use crate::sink::Sink;
+
+/// Texts may all differ, and then remembering them gains nothing.
+const MOST_TAILS: usize = 4096;
+
+pub struct File {
+    pub path: Arc<str>,
+    /// Absent if a column gives the ranks.
+    pub name: Option<FileName>,
+    pub options: Arc<Options>,
+    /// Their steps are positions in `steps`.
+    pub logs: Vec<Log>,
+    pub steps: Vec<Name>,
+    pub has_text: bool,
+    /// No line was lost.
+    pub is_whole: bool,
+    /// The log of a last row that has no line ending and a new step, whose name may be cut.
+    pub doubtful_end: Option<usize>,
+}
+
+impl File {
+    pub fn new(sink: &Sink) -> Self {
+        Self {
+            path: sink.origin(0).file,
+            name: Some(FileName::new(sink.plain_file())),
+            options: sink.options.clone(),
+            logs: Vec::new(),
+            steps: Vec::new(),
+            has_text: false,
+            is_whole: true,
+            doubtful_end: None,
+        }
+    }
+
+    pub fn hand_in(self, sink: &mut Sink) {
+        sink.piece(self.name.as_ref().map_or_else(|| self.path.to_string(), FileName::pattern), self);
+    }
+}
+
+pub fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
+    let mut head = Vec::new();
+    stream.take(GLANCE).read_to_end(&mut head)?;
+    let Some(layout) = Layout::of(&head) else { return Ok(()) };
+    let mut file = File { has_text: layout.has_text(), ..File::new(sink) };
+    file.name.take_if(|_| layout.has_ranks());
+    let mut parser = Parser { layout, file, sink, line: 0, known: Known::default(), refusal: None };
+    let result = for_each_block(&mut head.as_slice().chain(stream), |block| parser.block(block));
+    let Parser { mut file, refusal, .. } = parser;
+    if let Some(refusal) = refusal {
+        return Err(io::Error::other(refusal));
+    }
+    file.is_whole &= result.is_ok();
+    file.logs.iter_mut().for_each(Log::shrink);
+    file.hand_in(sink);
+    result
+}
+
+/// What follows the value in a row of the usual layout, line ending included.
+struct Tail {
+    bytes: Box<[u8]>,
+    step: Step,
+    text: Option<Name>,
+    /// The tail that came next last time, as it nearly always will again.
+    next: usize,
+}
+
+#[derive(Default)]
+struct Known {
+    steps: FxHashMap<Name, Step>,
+    logs: FxHashMap<u32, usize>,
+    tails: Vec<Tail>,
+    tail_positions: FxHashMap<Box<[u8]>, usize>,
+    last_tail: usize,
+}
+
+struct Parser<'a> {
+    layout: Layout,
+    file: File,
+    sink: &'a mut Sink,
+    line: u64,
+    known: Known,
+    refusal: Option<String>,
+}
+
+/// The time and value that start a row of the usual layout, and what follows them.
+#[inline]
+fn usual_start(bytes: &[u8]) -> Option<(Nanos, i64, &[u8])> {
+    let (time, length) = plain_time(bytes)?;
+    let rest = bytes[length..].strip_prefix(b",")?;
+    let (value, length) = digits(rest);
+    Some((time, value, rest[length..].strip_prefix(b",").filter(|_| (1..=18).contains(&length))?))
+}
+
+impl Parser<'_> {
+    fn block(&mut self, mut block: &[u8]) {
+        while self.refusal.is_none() {
+            block = self.familiar_rows(block);
+            if block.is_empty() {
+                break;
+            }
+            let line;
+            (line, block) = block.split_at(memchr(b'\n', block).map_or(block.len(), |end| end + 1));
+            self.any_line(line);
+        }
+    }
+
+    /// The fast path: takes rows for as long as they end like an earlier one, and returns the rest.
+    fn familiar_rows<'b>(&mut self, mut block: &'b [u8]) -> &'b [u8] {
+        let Known { tails, tail_positions, last_tail, .. } = &mut self.known;
+        let Some(log) = self.file.logs.first_mut().filter(|_| !tails.is_empty()) else { return block };
+        while let Some((time, value, rest)) = usual_start(block).filter(|_| log.len() < Row::MAX) {
+            let mut at = tails[*last_tail].next;
+            if !rest.starts_with(&tails[at].bytes) {
+                let Some(&found) = memchr(b'\n', rest).and_then(|end| tail_positions.get(&rest[..=end])) else { break };
+                (tails[*last_tail].next, at) = (found, found);
+            }
+            let tail = &tails[at];
+            self.line += 1;
+            log.push(self.line, time, Value::Integer(value), tail.step);
+            if let Some(text) = &tail.text {
+                log.add_text(text.clone());
+            }
+            (*last_tail, block) = (at, &rest[tail.bytes.len()..]);
+        }
+        block
+    }
+
+    fn any_line(&mut self, bytes: &[u8]) {
+        self.line += 1;
+        let (line, is_ended) = (bytes.to_str_lossy(), bytes.ends_with(b"\n"));
+        if self.layout.passes_over(self.line, &line) {
+            return;
+        }
+        let Some(row) = self.layout.row(&line).filter(|row| is_ended || !self.may_be_cut(row.rank)) else {
+            self.file.is_whole = false;
+            return self.sink.bad_row(self.line, "log");
+        };
+        let Self { file, known, .. } = self;
+        let rank = row.rank.unwrap_or(0);
+        let at = *known.logs.entry(rank).or_insert(file.logs.len());
+        if at == file.logs.len() {
+            file.logs.push(Log::new(rank, file.path.clone()));
+        }
+        let step = known.steps.get(&*row.step).copied().unwrap_or_else(|| {
+            file.doubtful_end = (!is_ended).then_some(at);
+            file.steps.push(row.step.as_ref().into());
+            *known.steps.entry(row.step.as_ref().into()).or_insert((file.steps.len() - 1) as Step)
+        });
+        let log = &mut file.logs[at];
+        if file.steps.len() > MOST_STEPS {
+            self.refusal = Some(format!("over {MOST_STEPS} step names; numbers belong in the value column"));
+        } else if log.len() == Row::MAX {
+            self.refusal = Some(format!("over {} rows on one rank", Row::MAX));
+        } else {
+            log.push(self.line, row.time, row.value, step);
+            let text = (!row.text.is_empty()).then(|| Name::from(row.text));
+            text.iter().for_each(|text| log.add_text(text.clone()));
+            if let Some((_, _, tail)) = usual_start(bytes)
+                && is_ended
+                && self.layout.is_usual()
+                && known.tails.len() < MOST_TAILS
+            {
+                known.tail_positions.insert(tail.into(), known.tails.len());
+                known.tails.push(Tail { bytes: tail.into(), step, text, next: 0 });
+            }
+        }
+    }
+
+    /// Whether the rank that ends the file may be the start of a longer one.
+    fn may_be_cut(&self, rank: Option<u32>) -> bool {
+        let Some(rank) = rank.filter(|_| self.layout.ends_with_rank()) else { return false };
+        let is_longer = |other: &u32| *other != rank && other.to_string().starts_with(&rank.to_string());
+        self.known.logs.keys().any(is_longer)
+    }
+}

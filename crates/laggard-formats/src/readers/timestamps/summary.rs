@@ -1,0 +1,137 @@
+//! Phases as timers, and the statistics of their single occurrences.
+
+use itertools::Itertools;
+use laggard_model::{Gap, Kind, Name, Part, Sample, Structure, Table, Timer, TimerId, Unit};
+use rayon::prelude::*;
+
+use super::log::{Nanos, seconds};
+use super::records::{Plan, Records};
+use super::tree::{Label, Nested, ROOT, Tree};
+
+/// A timer for each node of `tree`, at the same position, with its samples and no statistics yet.
+pub fn part(plan: &Plan<'_>, tree: &Tree, ranks: &[Nested], records: &[Records], flat: bool) -> Part {
+    let mut part = Part::new("run", if flat { Structure::Flat } else { Structure::Tree });
+    let mut is_broken = vec![false; plan.phases.len()];
+    records.iter().flat_map(|records| &records.broken).for_each(|&phase| is_broken[phase] = true);
+    let name_uses = plan.phases.iter().counts_by(|phase| &*phase.name);
+    for &(parent, label) in &tree.nodes {
+        let (name, kind, gap) = match label {
+            Label::Whole => {
+                (if name_uses.contains_key("total") { "whole log" } else { "total" }.into(), Kind::Unknown, None)
+            }
+            Label::Gap(from, to) => {
+                (format!("{} → {}", plan.logs.name(from), plan.logs.name(to)).into(), Kind::Unknown, None)
+            }
+            Label::Phase(at) => {
+                let phase = &plan.phases[at as usize];
+                let table = &plan.recipe.tables[phase.table].name;
+                let name = if name_uses[&*phase.name] > 1 {
+                    format!("{table}.{}", phase.name).into()
+                } else {
+                    phase.name.clone()
+                };
+                (name, phase.kind, is_broken[at as usize].then_some(Gap::SomeCalls))
+            }
+        };
+        part.push(Timer { name, kind, gap, parent: (label != Label::Whole).then_some(parent), ..Timer::default() });
+    }
+    let sum = |lengths: &[Nanos]| lengths.iter().fold(0, |sum: Nanos, &nanos| sum.saturating_add(nanos));
+    let sums: Vec<Vec<Nanos>> =
+        ranks.par_iter().map(|rank| rank.occurrences.iter().map(|(_, lengths)| sum(lengths)).collect()).collect();
+    for ((log, rank), sums) in plan.logs.ranks.iter().zip(ranks).zip(sums) {
+        for ((&node, (row, lengths)), nanos) in rank.merged.iter().zip(&rank.occurrences).zip(sums) {
+            let timer = &mut part.timers[node];
+            if timer.samples.is_empty() {
+                timer.origin = log.origin(*row);
+            }
+            let earlier = timer.samples.pop_if(|sample| sample.rank == log.rank);
+            let calls = lengths.len() as u64 + earlier.and_then(|sample| sample.calls).map_or(0, u64::from);
+            if calls > 0 {
+                timer.samples.push(Sample::new(
+                    log.rank,
+                    calls,
+                    seconds(nanos) + earlier.map_or(0.0, |sample| sample.time),
+                ));
+            }
+        }
+    }
+    part.whole = Some(ROOT);
+    part
+}
+
+/// Of the single occurrences of a phase on all ranks.
+struct Lengths {
+    count: usize,
+    median: f64,
+    p99: f64,
+    max: f64,
+}
+
+impl Lengths {
+    fn of(mut lengths: Vec<Nanos>) -> Option<Self> {
+        let (count, max) = (lengths.len(), seconds(*lengths.iter().max()?));
+        Some(Self { count, median: quantile(&mut lengths, 0.5), p99: quantile(&mut lengths, 0.99), max })
+    }
+}
+
+/// Interpolates between the two nearest values, as R and NumPy do.
+fn quantile(lengths: &mut [Nanos], fraction: f64) -> f64 {
+    let place = fraction * (lengths.len() - 1) as f64;
+    let (_, &mut low, above) = lengths.select_nth_unstable(place as usize);
+    let high = above.iter().copied().min().unwrap_or(low);
+    seconds(low + (place.fract() * (high - low) as f64).round() as Nanos)
+}
+
+/// Each timer with its depth, after its parent, in order of first appearance.
+fn outline(part: &Part) -> Vec<(TimerId, usize)> {
+    let (children, mut pending, mut outline) = (part.children(), vec![(ROOT, 0)], Vec::new());
+    while let Some((id, depth)) = pending.pop() {
+        outline.push((id, depth));
+        pending.extend(children[id].iter().rev().map(|&child| (child, depth + 1)));
+    }
+    outline
+}
+
+/// The table `phases`, of a part whose timers have their statistics.
+pub fn table(part: &Part, tree: &Tree, ranks: &[Nested]) -> Table {
+    let mut pieces = vec![Vec::new(); part.timers.len()];
+    for rank in ranks {
+        rank.merged.iter().zip(&rank.occurrences).for_each(|(&node, (_, lengths))| pieces[node].push(&lengths[..]));
+    }
+    let lengths: Vec<_> = pieces.par_iter().with_max_len(1).map(|pieces| Lengths::of(pieces.concat())).collect();
+    let rows =
+        outline(part).into_iter().filter_map(|(id, depth)| Some((id, depth, &part.timers[id], lengths[id].as_ref()?)));
+    let total = |timer: &Timer| timer.samples.iter().map(|sample| sample.time).sum::<f64>();
+    let whole = total(&part.timers[ROOT]);
+    Table::of("phases", &rows.collect_vec())
+        .text("phase", |(_, _, timer, _)| Name::clone(&timer.name))
+        .text("path", |(id, ..)| part.path(*id))
+        .integer("depth", |(_, depth, ..)| Some(*depth))
+        .flag("gap", |(id, ..)| matches!(tree.nodes[*id].1, Label::Gap(..)))
+        .maybe_text("kind", |(_, _, timer, _)| timer.kind.name())
+        .integer("count", |(.., lengths)| Some(lengths.count))
+        .seconds("total", |(_, _, timer, _)| total(timer))
+        .real("share", Unit::Share, |(_, _, timer, _)| total(timer) / whole)
+        .seconds("mean", |(_, _, timer, lengths)| total(timer) / lengths.count as f64)
+        .seconds("median", |(.., lengths)| lengths.median)
+        .seconds("p99", |(.., lengths)| lengths.p99)
+        .seconds("max", |(.., lengths)| lengths.max)
+        .integer("ranks", |(_, _, timer, _)| timer.ranks)
+        .seconds("rank_min", |(_, _, timer, _)| timer.min)
+        .seconds("rank_mean", |(_, _, timer, _)| timer.mean)
+        .seconds("rank_max", |(_, _, timer, _)| timer.max)
+        .real("imbalance", Unit::Ratio, |(_, _, timer, _)| timer.imbalance())
+        .integer("slowest_rank", |(_, _, timer, _)| timer.max_rank)
+        .build()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_interpolate() {
+        let lengths = Lengths::of([4, 1, 3, 2].map(|seconds| seconds * 1_000_000_000).to_vec()).unwrap();
+        assert_eq!((lengths.median, lengths.p99, lengths.max), (2.5, 3.97, 4.0));
+    }
+}
