@@ -32,9 +32,12 @@ pub fn describe(run: &Run, phases: &Table, options: &Options, answer: &mut Answe
             .real("share", Unit::Share, |row| row.real("share"))
             .integer("count", |row| row.integer("count"))
             .seconds("total", |row| row.real("total"))
+            .optional()
             .seconds("mean", |row| row.real("mean"))
             .seconds("median", |row| row.real("median"))
+            .optional()
             .seconds("p99", |row| row.real("p99"))
+            .optional()
             .seconds("max", |row| row.real("max"))
             .real("spread", Unit::Ratio, |row| row.real("imbalance").filter(|_| has_spread(row)))
             .integer("slowest", |row| {

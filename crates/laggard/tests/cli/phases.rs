@@ -121,7 +121,7 @@ fn steps_with_no_partner_give_gaps_and_repeating_records() {
     let run = run_of(&["boot fetch sum store fetch sum store fetch sum store halt"]);
     let rows = table("summary", &["phases", &run.path("")]);
     assert_eq!([&row(&rows, "phase", "fetch → sum")["count"], &row(&rows, "phase", "store → fetch")["count"]], [3, 2]);
-    assert_eq!(column(&table("fetch_loop", &["phases", &run.path("")]), "store_data"), json!([3, 6, 9]));
+    assert_eq!(column(&table("fetch_sequence", &["phases", &run.path("")]), "store_data"), json!([3, 6, 9]));
 }
 
 #[test]

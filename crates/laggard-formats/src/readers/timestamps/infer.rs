@@ -32,7 +32,7 @@ pub fn infer(logs: &Logs) -> Recipe {
     let paired: FxHashSet<&[Step]> = repeated.iter().map(|pair| &pair.steps[..]).collect();
     let of_chains = chains(logs).into_iter().filter(|chain| !paired.contains(&chain[..])).map(|chain| {
         let first = logs.name(chain[0]);
-        let name = format!("{}_loop", words::edges(first).next().map_or(&**first, |(_, phase)| phase));
+        let name = format!("{}_sequence", words::edges(first).next().map_or(&**first, |(_, phase)| phase));
         let whole = Source::Duration { from: 0, to: chain.len() - 1, phase: None, kind: Kind::Unknown };
         repeating(logs, &name, Occurs::Repeatedly, &chain, whole)
     });

@@ -6,11 +6,12 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::log::{Nanos, Value};
+use super::numbers::{time, value};
 use super::words;
 use crate::fields;
 
-/// Later than any epoch time, and early enough that no difference overflows.
-pub const MOST_SECONDS: i64 = 4_600_000_000;
+/// Of lines that decide whether a file is a log.
+const MOST_JUDGED: usize = 40;
 /// Of titles above a header.
 const MOST_TITLE_LINES: usize = 4;
 
@@ -87,7 +88,11 @@ impl Layout {
 
     /// Whether the lines are rows, and their times are a clock's and not durations.
     fn fits(&self, text: &str, has_telling_header: bool) -> bool {
-        let lines: Vec<_> = (1..).zip(text.lines()).filter(|&(number, line)| !self.passes_over(number, line)).collect();
+        let lines: Vec<_> = (1..)
+            .zip(text.lines())
+            .filter(|&(number, line)| !self.passes_over(number, line))
+            .take(MOST_JUDGED)
+            .collect();
         let rows: Vec<_> = lines.iter().filter_map(|(_, line)| self.row(line)).collect();
         let mut latest = FxHashMap::default();
         let back =
@@ -181,65 +186,9 @@ fn unquote(cell: &str) -> Cow<'_, str> {
     }
 }
 
-/// The number that `bytes` starts with, and how many digits it has. It wraps beyond 18 of them.
-#[inline]
-pub fn digits(bytes: &[u8]) -> (i64, usize) {
-    let (mut number, mut count) = (0_i64, 0);
-    while let Some(digit @ 0..=9) = bytes.get(count).map(|byte| byte.wrapping_sub(b'0')) {
-        number = number.wrapping_mul(10).wrapping_add(digit.into());
-        count += 1;
-    }
-    (number, count)
-}
-
-/// The plain decimal that `bytes` starts with, to the nanosecond, and its length.
-#[inline]
-pub fn plain_time(bytes: &[u8]) -> Option<(Nanos, usize)> {
-    const SCALES: [i64; 10] = [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
-    let (whole, length) = digits(bytes);
-    if !(1..=10).contains(&length) || whole >= MOST_SECONDS {
-        return None;
-    }
-    let Some(decimals) = bytes[length..].strip_prefix(b".") else { return Some((whole * SCALES[0], length)) };
-    let (mut fraction, places) = digits(decimals);
-    if places > 9 {
-        fraction = (digits(&decimals[..10]).0 + 5) / 10;
-    }
-    Some((whole * SCALES[0] + fraction * SCALES[places.min(9)], length + 1 + places))
-}
-
-fn time(text: &str) -> Option<Nanos> {
-    match plain_time(text.as_bytes()) {
-        Some((time, length)) if length == text.len() => Some(time),
-        // Fortran marks the exponent of a double with D.
-        _ => fields::real(&text.replace(['D', 'd'], "e"))
-            .filter(|seconds| seconds.abs() < MOST_SECONDS as f64)
-            .map(|seconds| (seconds * 1e9).round() as Nanos),
-    }
-}
-
-fn value(text: &str) -> Option<Value> {
-    (fields::integer(text).map(Value::Integer))
-        .or_else(|| fields::integer(text).map(Value::Huge))
-        .or_else(|| fields::real(text).map(Value::Real))
-        .or_else(|| {
-            ["", "na", "nan", "-nan", "inf", "-inf"].contains(&&*text.to_ascii_lowercase()).then_some(Value::Absent)
-        })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn times_are_exact_to_the_nanosecond() {
-        assert_eq!(time("1593121024.97169"), Some(1_593_121_024_971_690_000));
-        assert_eq!(
-            ["9.5e-05", "0.0000000019999", "7", "-1.5", "0.1D+01"].map(time),
-            [95_000, 2, 7_000_000_000, -1_500_000_000, 1_000_000_000].map(Some)
-        );
-        assert_eq!(["", "nan", "1593121024971", "1.2.3"].map(time), [None; 4]);
-    }
 
     #[test]
     fn tables_of_durations_are_not_logs() {

@@ -54,7 +54,7 @@ impl Log {
         self.steps.len() as Row
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, line: u64, time: Nanos, value: Value, step: Step) {
         if line != self.next_line {
             self.jumps.push((self.len(), line));

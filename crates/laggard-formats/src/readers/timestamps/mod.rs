@@ -9,6 +9,7 @@ mod join;
 mod layout;
 mod log;
 mod names;
+mod numbers;
 mod parse;
 mod recipe;
 mod records;

@@ -8,9 +8,10 @@ use laggard_model::Name;
 use memchr::memchr;
 use rustc_hash::FxHashMap;
 
-use super::layout::{Layout, digits, plain_time};
+use super::layout::Layout;
 use super::log::{Log, MOST_STEPS, Nanos, Row, Step, Value};
 use super::names::FileName;
+use super::numbers::{digits, plain_time};
 use crate::Options;
 use crate::input::{GLANCE, for_each_block};
 use crate::sink::Sink;
@@ -98,7 +99,7 @@ struct Parser<'a> {
 }
 
 /// The time and value that start a row of the usual layout, and what follows them.
-#[inline]
+#[inline(always)]
 fn usual_start(bytes: &[u8]) -> Option<(Nanos, i64, &[u8])> {
     let (time, length) = plain_time(bytes)?;
     let rest = bytes[length..].strip_prefix(b",")?;

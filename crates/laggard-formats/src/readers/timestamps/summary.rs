@@ -8,6 +8,9 @@ use super::log::{Nanos, seconds};
 use super::records::{Plan, Records};
 use super::tree::{Label, Nested, ROOT, Tree};
 
+/// Sixteen for each power of two.
+const BUCKETS: usize = 4096;
+
 /// A timer for each node of `tree`, at the same position, with its samples and no statistics yet.
 pub fn part(plan: &Plan<'_>, tree: &Tree, ranks: &[Nested], records: &[Records], flat: bool) -> Part {
     let mut part = Part::new("run", if flat { Structure::Flat } else { Structure::Tree });
@@ -68,18 +71,36 @@ struct Lengths {
 }
 
 impl Lengths {
-    fn of(mut lengths: Vec<Nanos>) -> Option<Self> {
-        let (count, max) = (lengths.len(), seconds(*lengths.iter().max()?));
-        Some(Self { count, median: quantile(&mut lengths, 0.5), p99: quantile(&mut lengths, 0.99), max })
+    /// Exact, with no copy of all the lengths: a histogram says which few need ordering.
+    fn of(pieces: &[&[Nanos]]) -> Option<Self> {
+        let bucket = |nanos: Nanos| ((nanos as f32).to_bits() >> 19) as usize % BUCKETS;
+        let (mut sizes, mut count) = ([0; BUCKETS], 0_usize);
+        for piece in pieces {
+            piece.iter().for_each(|&nanos| sizes[bucket(nanos)] += 1);
+            count += piece.len();
+        }
+        let last = count.checked_sub(1)? as f64;
+        let places = [0.5, 0.99, 1.0].map(|fraction| fraction * last);
+        let mut wanted = places.map(|place| [place.floor() as usize, place.ceil() as usize]);
+        let (mut is_kept, mut kept_so_far) = ([false; BUCKETS], 0);
+        // Positions among all lengths become positions among the kept ones.
+        for (size, is_kept) in sizes.into_iter().zip(&mut is_kept).filter(|(size, _)| *size > 0) {
+            *is_kept = wanted.as_flattened().iter().any(|at| (kept_so_far..kept_so_far + size).contains(at));
+            if *is_kept {
+                kept_so_far += size;
+            } else {
+                wanted.as_flattened_mut().iter_mut().filter(|at| **at >= kept_so_far).for_each(|at| *at -= size);
+            }
+        }
+        let mut kept = Vec::with_capacity(kept_so_far);
+        pieces.iter().for_each(|piece| kept.extend(piece.iter().copied().filter(|&nanos| is_kept[bucket(nanos)])));
+        // Between the two nearest values, as R and NumPy do.
+        let [median, p99, max] = std::array::from_fn(|quantile| {
+            let [low, high] = wanted[quantile].map(|at| *kept.select_nth_unstable(at).1);
+            seconds(low + (places[quantile].fract() * (high - low) as f64).round() as Nanos)
+        });
+        Some(Self { count, median, p99, max })
     }
-}
-
-/// Interpolates between the two nearest values, as R and NumPy do.
-fn quantile(lengths: &mut [Nanos], fraction: f64) -> f64 {
-    let place = fraction * (lengths.len() - 1) as f64;
-    let (_, &mut low, above) = lengths.select_nth_unstable(place as usize);
-    let high = above.iter().copied().min().unwrap_or(low);
-    seconds(low + (place.fract() * (high - low) as f64).round() as Nanos)
 }
 
 /// Each timer with its depth, after its parent, in order of first appearance.
@@ -98,7 +119,7 @@ pub fn table(part: &Part, tree: &Tree, ranks: &[Nested]) -> Table {
     for rank in ranks {
         rank.merged.iter().zip(&rank.occurrences).for_each(|(&node, (_, lengths))| pieces[node].push(&lengths[..]));
     }
-    let lengths: Vec<_> = pieces.par_iter().with_max_len(1).map(|pieces| Lengths::of(pieces.concat())).collect();
+    let lengths: Vec<_> = pieces.par_iter().with_max_len(1).map(|pieces| Lengths::of(pieces)).collect();
     let rows =
         outline(part).into_iter().filter_map(|(id, depth)| Some((id, depth, &part.timers[id], lengths[id].as_ref()?)));
     let total = |timer: &Timer| timer.samples.iter().map(|sample| sample.time).sum::<f64>();
@@ -131,7 +152,17 @@ mod tests {
 
     #[test]
     fn quantiles_interpolate() {
-        let lengths = Lengths::of([4, 1, 3, 2].map(|seconds| seconds * 1_000_000_000).to_vec()).unwrap();
-        assert_eq!((lengths.median, lengths.p99, lengths.max), (2.5, 3.97, 4.0));
+        let lengths = Lengths::of(&[&[4000, 1000], &[], &[3000, 2000]]).unwrap();
+        assert_eq!((lengths.median, lengths.p99, lengths.max), (2.5e-6, 3.97e-6, 4e-6));
+    }
+
+    #[test]
+    fn quantiles_are_those_of_the_sorted_lengths() {
+        for modulus in [1, 7, 1009, 1 << 40] {
+            let mut all = (0..1001_i64).map(|n| n.pow(5) % modulus).collect_vec();
+            let lengths = Lengths::of(&all.chunks(100).collect_vec()).unwrap();
+            all.sort();
+            assert_eq!([lengths.median, lengths.p99, lengths.max], [500, 990, 1000].map(|at| seconds(all[at])));
+        }
     }
 }
