@@ -31,7 +31,7 @@ pub fn write_table(out: &mut dyn Write, table: &Table, delimiter: u8) -> io::Res
         }
         text
     };
-    let workers = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(chunks);
+    let workers = rayon::current_num_threads().min(MOST_THREADS).min(chunks);
     // The workers take the chunks in turn, and this thread writes each while later ones are formatted.
     thread::scope(|scope| {
         let start = |first: usize| {
@@ -81,13 +81,13 @@ fn push_text(text: &mut Vec<u8>, value: &str, delimiter: u8) {
 }
 
 /// The shortest digits that read back the same, with no exponent.
-#[inline]
+#[inline(always)]
 fn push_real(text: &mut Vec<u8>, value: f64) {
     // Most times are whole nanoseconds. With at most 15 digits, no shorter number reads back the same.
     let nanos = (value * 1e9 + 0.5) as i64;
     if value.is_sign_positive() && value < 1e6 && nanos as f64 / 1e9 == value {
-        let (whole, fraction) = (nanos / 1_000_000_000, (nanos % 1_000_000_000) as u32);
-        push_integer(text, whole);
+        let (whole, fraction) = (nanos as u64 / 1_000_000_000, (nanos as u64 % 1_000_000_000) as u32);
+        push_integer(text, whole as i64);
         let (first, rest) = ((fraction / 100_000_000) as u8, eight_digits(fraction % 100_000_000));
         let length = if fraction == 0 { 0 } else { 10 - rest.leading_zeros() as usize / 8 };
         let end = text.len() + length;
@@ -109,11 +109,13 @@ fn push_any_real(text: &mut Vec<u8>, value: f64) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_integer(text: &mut Vec<u8>, value: i64) {
-    if (0..100_000_000).contains(&value) {
+    if (0..10).contains(&value) {
+        text.push(b'0' + value as u8);
+    } else if (0..100_000_000).contains(&value) {
         let digits = eight_digits(value as u32);
-        let padding = (digits.trailing_zeros() as usize / 8).min(7);
+        let padding = digits.trailing_zeros() as usize / 8;
         text.extend_from_slice(&(digits >> (8 * padding) | ZEROS).to_le_bytes());
         text.truncate(text.len() - padding);
     } else {
@@ -123,7 +125,7 @@ fn push_integer(text: &mut Vec<u8>, value: i64) {
 
 /// The digits of a number below 10⁸, a byte each, the first in the lowest byte. Copies of a fixed
 /// size and no branch on the length make this several times quicker than a general formatter.
-#[inline]
+#[inline(always)]
 fn eight_digits(value: u32) -> u64 {
     let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
     let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;

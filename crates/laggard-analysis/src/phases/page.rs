@@ -25,10 +25,11 @@ pub fn describe(run: &Run, phases: &Table, options: &Options, answer: &mut Answe
     // A phase is no larger than the one around it, so the largest form a tree.
     let largest = others.iter().sorted_by(|a, b| descending(a.real("total"), b.real("total"))).take(options.top);
     let shown = largest.sorted_by_key(|row| row.at).collect_vec();
+    let mark = |row: &Row<'_>| if row.cell("partial") == Cell::Flag(true) { " +" } else { "" };
     let has_spread = |row: &Row<'_>| row.integer("ranks") > Some(1);
     answer.display(
         Table::of("summary", &shown)
-            .text("phase", |row| format!("{}{}", "  ".repeat(depth(row)), row.text("phase").unwrap_or("")))
+            .text("phase", |row| format!("{}{}{}", "  ".repeat(depth(row)), row.text("phase").unwrap_or(""), mark(row)))
             .real("share", Unit::Share, |row| row.real("share"))
             .integer("count", |row| row.integer("count"))
             .seconds("total", |row| row.real("total"))
@@ -45,10 +46,12 @@ pub fn describe(run: &Run, phases: &Table, options: &Options, answer: &mut Answe
             })
             .build(),
     );
-    let mut note =
-        "Count and total are of all ranks; mean to max are of one occurrence. Spread is the slowest rank's time \
+    let mut note = "Counts are of all ranks; mean to max are of one occurrence. Spread is the slowest rank's time \
                     over the mean rank's. a → b is the gap between two steps."
-            .to_owned();
+        .to_owned();
+    if shown.iter().any(|row| !mark(row).is_empty()) {
+        note += " + lost some of its occurrences.";
+    }
     if !small_gaps.is_empty() {
         let count = units::plural(small_gaps.len(), "gap");
         note += &format!(" Not shown: {count} under {} (see --table summary).", units::percent(LEAST_GAP));

@@ -58,7 +58,10 @@ fn pairs(logs: &Logs) -> Vec<Pair<'_>> {
             // A killed run may have closed a once-only phase on few ranks.
             let is_even = opened.abs_diff(closed) <= (opened.min(closed) / 2).max(logs.ranks.len() as u64);
             let is_in_order = |log: &Log| log.steps.iter().skip_while(|&&step| step != opener).contains(&closer);
-            is_even && !used.contains(&opener) && !used.contains(&closer) && logs.ranks.iter().any(is_in_order)
+            is_even
+                && !used.contains(&opener)
+                && !used.contains(&closer)
+                && (opener < closer || logs.ranks.iter().any(is_in_order))
         };
         let steps = [opener, *closers.get(phase)?.iter().find(fits)?];
         used.extend(steps);

@@ -97,12 +97,15 @@ impl Layout {
         let mut latest = FxHashMap::default();
         let back =
             rows.iter().filter(|row| latest.insert(row.rank, row.time).is_some_and(|time| row.time < time)).count();
-        let names_moments = rows.iter().any(|row| words::is_moment(&row.step));
+        let names_moments = words::are_moments(rows.iter().map(|row| &*row.step));
         let is_a_clock = self.header.is_none()
             && rows.len() > 2
             && back == 0
             && rows.iter().any(|row| row.time % 1_000_000_000 != 0)
-            && rows.iter().all(|row| matches!(row.value, Value::Integer(_) | Value::Huge(_)));
+            && rows.iter().all(|row| matches!(row.value, Value::Integer(_) | Value::Huge(_)))
+            && rows
+                .iter()
+                .all(|row| !row.step.contains(' ') && row.text.split(',').next().and_then(fields::real).is_none());
         let has_names = rows.iter().any(|row| fields::real(&row.step).is_none());
         let is_told = has_telling_header || is_a_clock || names_moments;
         has_names && is_told && 3 * rows.len() >= 2 * lines.len() && 5 * back < rows.len()
@@ -196,6 +199,8 @@ mod tests {
             "rank,name,time\n0,init,0.5\n0,solve,7.5\n",
             "rank,step,time\n0,init,0.5\n0,solve,7.5\n",
             "timestamp,step,seconds\n1,pre_a,0.5\n2,post_a,7.5\n",
+            "name,time\npre_process,0.5\nsolve,7.5\npost_process,9\n",
+            "0.5,1,0.93,a\n1.5,2,0.91,b\n2.5,4,0.85,c\n",
             "ts,step\n0.5,1\n0.7,2\n",
             "1,80,solve\n2,41,solve\n4,22,solve\n",
             "9.5,1,pre_solve\n4.5,2,pre_solve\n2.5,4,pre_solve\n",

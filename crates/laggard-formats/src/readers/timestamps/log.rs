@@ -1,4 +1,4 @@
-//! One rank's rows, in file order, at 14 bytes a row.
+//! One rank's rows, in file order, at 10 bytes a row and 4 more for its value.
 
 use std::sync::Arc;
 
@@ -32,8 +32,8 @@ pub struct Log {
     pub file: Arc<str>,
     pub times: Vec<Nanos>,
     pub steps: Vec<Step>,
-    /// `u32::MAX` stands for a value that is absent or in `other_values`.
-    small_values: Vec<u32>,
+    /// For each row, where most have a value. `u32::MAX` stands for one that is absent or in `other_values`.
+    small_values: Option<Vec<u32>>,
     other_values: Vec<(Row, Value)>,
     texts: Vec<(Row, Name)>,
     /// The rows that are not on the line after the row before them.
@@ -46,8 +46,8 @@ fn of_row<T>(sparse: &[(Row, T)], row: Row) -> Option<&T> {
 }
 
 impl Log {
-    pub fn new(rank: u32, file: Arc<str>) -> Self {
-        Self { rank, file, ..Self::default() }
+    pub fn new(rank: u32, file: Arc<str>, has_many_values: bool) -> Self {
+        Self { rank, file, small_values: has_many_values.then(Vec::new), ..Self::default() }
     }
 
     pub fn len(&self) -> Row {
@@ -61,14 +61,16 @@ impl Log {
         }
         self.next_line = line + 1;
         let small = match value {
-            Value::Integer(value) if (0..i64::from(u32::MAX)).contains(&value) => value as u32,
+            Value::Integer(value) if self.small_values.is_some() && (0..i64::from(u32::MAX)).contains(&value) => {
+                value as u32
+            }
             Value::Absent => u32::MAX,
             other => {
                 self.other_values.push((self.len(), other));
                 u32::MAX
             }
         };
-        self.small_values.push(small);
+        self.small_values.iter_mut().for_each(|values| values.push(small));
         self.times.push(time);
         self.steps.push(step);
     }
@@ -81,13 +83,12 @@ impl Log {
     pub fn pop(&mut self) {
         self.times.pop();
         self.steps.pop();
-        self.small_values.pop();
     }
 
     pub fn shrink(&mut self) {
         self.times.shrink_to_fit();
         self.steps.shrink_to_fit();
-        self.small_values.shrink_to_fit();
+        self.small_values.iter_mut().for_each(Vec::shrink_to_fit);
     }
 
     pub fn time(&self, row: Row) -> Nanos {
@@ -100,7 +101,7 @@ impl Log {
     }
 
     pub fn value(&self, row: Row) -> Value {
-        match self.small_values[row as usize] {
+        match self.small_values.as_ref().map_or(u32::MAX, |values| values[row as usize]) {
             u32::MAX => of_row(&self.other_values, row).cloned().unwrap_or(Value::Absent),
             small => Value::Integer(small.into()),
         }

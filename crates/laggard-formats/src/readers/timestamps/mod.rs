@@ -7,6 +7,7 @@
 mod infer;
 mod join;
 mod layout;
+mod lengths;
 mod log;
 mod names;
 mod numbers;

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
+const RUN_WORDS: [&str; 8] = ["run", "rep", "repeat", "trial", "job", "np", "ranks", "v"];
+
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new("[0-9]+").expect("the pattern is valid"));
 
 /// A path, as the numbers that may be a rank and the text around them.
@@ -70,6 +72,9 @@ pub fn rank_position(names: &[&FileName]) -> Option<usize> {
     let numbers = |at: usize| names.iter().map(move |name| name.numbers[at]);
     // Dates and job numbers are larger than any rank.
     let possible = (0..first.numbers.len()).filter(|&at| numbers(at).all(|number| number < 1 << 24));
+    // `run1` and `run2`, or `np2` and `np4`, are runs of their own.
+    let names_a_run = |at: usize| RUN_WORDS.iter().any(|word| first.texts[at].to_ascii_lowercase().ends_with(word));
+    let possible = possible.filter(|&at| !names_a_run(at) || numbers(at).contains(&0));
     possible.max_by_key(|&at| {
         let (different, stands_alone) = (numbers(at).unique().count(), !first.texts[at].ends_with(char::is_alphabetic));
         (first.declares_rank(at), different > 1, numbers(at).contains(&0), different, stands_alone, Reverse(at))
@@ -92,6 +97,7 @@ mod tests {
         assert_eq!(rank_and_size(&["np16.0002-of-16.csv"]), Some((2, Some(16))));
         assert_eq!(rank_and_size(&["t0/rank12/log.0"]), Some((12, None)));
         assert_eq!(rank_and_size(&["job71.1", "job71.0", "job72.0", "job73.0"]), Some((1, None)));
+        assert_eq!(rank_and_size(&["run1.log", "run2.log"]), None);
         assert_eq!(rank_and_size(&["np4/steps-20260102.log"]), None);
     }
 }

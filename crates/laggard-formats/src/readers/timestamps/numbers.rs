@@ -31,29 +31,48 @@ pub fn digits(bytes: &[u8]) -> (i64, usize) {
     (number, count)
 }
 
-/// The plain decimal that `bytes` starts with, to the nanosecond, and its length.
-#[inline(always)]
-pub fn plain_time(bytes: &[u8]) -> Option<(Nanos, usize)> {
-    let (whole, length) = digits(bytes);
-    if !(1..=10).contains(&length) || whole >= MOST_SECONDS {
-        return None;
+/// Reads times that are plain decimals. Most have the same whole seconds as the one before.
+#[derive(Default)]
+pub struct Clock {
+    /// The text of the latest whole seconds, with their point, and the bits that it takes.
+    text: u128,
+    mask: u128,
+    length: usize,
+    whole: Nanos,
+}
+
+impl Clock {
+    /// The time that `bytes` starts with, to the nanosecond, and its length.
+    #[inline(always)]
+    pub fn read(&mut self, bytes: &[u8]) -> Option<(Nanos, usize)> {
+        let start = bytes.first_chunk().map_or(0, |&chunk| u128::from_le_bytes(chunk));
+        if self.text == 0 || start & self.mask != self.text {
+            let (whole, length) = digits(bytes);
+            if !(1..=10).contains(&length) || whole >= MOST_SECONDS {
+                return None;
+            } else if bytes.get(length) != Some(&b'.') {
+                return Some((whole * POWERS[9], length));
+            }
+            let mask = (1 << (8 * (length + 1))) - 1;
+            *self = Self { text: start & mask, mask, length: length + 1, whole: whole * POWERS[9] };
+        }
+        let decimals = &bytes[self.length..];
+        let (mut fraction, places) = digits(decimals);
+        if places > 9 {
+            fraction = (digits(&decimals[..10]).0 + 5) / 10;
+        }
+        Some((self.whole + fraction * POWERS[9 - places.min(9)], self.length + places))
     }
-    let Some(decimals) = bytes[length..].strip_prefix(b".") else { return Some((whole * POWERS[9], length)) };
-    let (mut fraction, places) = digits(decimals);
-    if places > 9 {
-        fraction = (digits(&decimals[..10]).0 + 5) / 10;
-    }
-    Some((whole * POWERS[9] + fraction * POWERS[9 - places.min(9)], length + 1 + places))
 }
 
 pub fn time(text: &str) -> Option<Nanos> {
-    match plain_time(text.as_bytes()) {
-        Some((time, length)) if length == text.len() => Some(time),
+    let plain = |text: &str| Some(Clock::default().read(text.as_bytes()).filter(|read| read.1 == text.len())?.0);
+    plain(text).or_else(|| {
         // Fortran marks the exponent of a double with D.
-        _ => fields::real(&text.replace(['D', 'd'], "e"))
-            .filter(|seconds| seconds.abs() < MOST_SECONDS as f64)
-            .map(|seconds| (seconds * 1e9).round() as Nanos),
-    }
+        let seconds = fields::real(&text.replace(['D', 'd'], "e"))?;
+        // Multiplying an epoch time by 10⁹ would add rounding noise, and printing it does not.
+        Some(plain(&seconds.abs().to_string())? * seconds.signum() as Nanos)
+    })
 }
 
 pub fn value(text: &str) -> Option<Value> {
@@ -71,7 +90,8 @@ mod tests {
 
     #[test]
     fn times_are_exact_to_the_nanosecond() {
-        assert_eq!(time("1593121024.97169"), Some(1_593_121_024_971_690_000));
+        assert_eq!(time("1.70000000653125E+09"), Some(1_700_000_006_531_250_000));
+        assert_eq!(time("1700000024.97161"), Some(1_700_000_024_971_610_000));
         assert_eq!(
             ["9.5e-05", "0.0000000019999", "7", "-1.5", "0.1D+01"].map(time),
             [95_000, 2, 7_000_000_000, -1_500_000_000, 1_000_000_000].map(Some)

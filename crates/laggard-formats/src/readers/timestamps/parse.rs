@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::layout::Layout;
 use super::log::{Log, MOST_STEPS, Nanos, Row, Step, Value};
 use super::names::FileName;
-use super::numbers::{digits, plain_time};
+use super::numbers::{Clock, digits};
 use crate::Options;
 use crate::input::{GLANCE, for_each_block};
 use crate::sink::Sink;
@@ -76,6 +76,7 @@ struct Tail {
     bytes: Box<[u8]>,
     step: Step,
     text: Option<Name>,
+    keeps_value: bool,
     /// The tail that came next last time, as it nearly always will again.
     next: usize,
 }
@@ -100,8 +101,8 @@ struct Parser<'a> {
 
 /// The time and value that start a row of the usual layout, and what follows them.
 #[inline(always)]
-fn usual_start(bytes: &[u8]) -> Option<(Nanos, i64, &[u8])> {
-    let (time, length) = plain_time(bytes)?;
+fn usual_start<'a>(clock: &mut Clock, bytes: &'a [u8]) -> Option<(Nanos, i64, &'a [u8])> {
+    let (time, length) = clock.read(bytes)?;
     let rest = bytes[length..].strip_prefix(b",")?;
     let (value, length) = digits(rest);
     Some((time, value, rest[length..].strip_prefix(b",").filter(|_| (1..=18).contains(&length))?))
@@ -124,7 +125,8 @@ impl Parser<'_> {
     fn familiar_rows<'b>(&mut self, mut block: &'b [u8]) -> &'b [u8] {
         let Known { tails, tail_positions, last_tail, .. } = &mut self.known;
         let Some(log) = self.file.logs.first_mut().filter(|_| !tails.is_empty()) else { return block };
-        while let Some((time, value, rest)) = usual_start(block).filter(|_| log.len() < Row::MAX) {
+        let mut clock = Clock::default();
+        while let Some((time, value, rest)) = usual_start(&mut clock, block).filter(|_| log.len() < Row::MAX) {
             let mut at = tails[*last_tail].next;
             if !rest.starts_with(&tails[at].bytes) {
                 let Some(&found) = memchr(b'\n', rest).and_then(|end| tail_positions.get(&rest[..=end])) else { break };
@@ -132,7 +134,7 @@ impl Parser<'_> {
             }
             let tail = &tails[at];
             self.line += 1;
-            log.push(self.line, time, Value::Integer(value), tail.step);
+            log.push(self.line, time, if tail.keeps_value { Value::Integer(value) } else { Value::Absent }, tail.step);
             if let Some(text) = &tail.text {
                 log.add_text(text.clone());
             }
@@ -152,10 +154,13 @@ impl Parser<'_> {
             return self.sink.bad_row(self.line, "log");
         };
         let Self { file, known, .. } = self;
+        // The summary has no use for values, but for those that count records.
+        let keeps_all = file.options.wants_any();
+        let keeps_value = keeps_all || file.options.recipe.may_count_by(&row.step);
         let rank = row.rank.unwrap_or(0);
         let at = *known.logs.entry(rank).or_insert(file.logs.len());
         if at == file.logs.len() {
-            file.logs.push(Log::new(rank, file.path.clone()));
+            file.logs.push(Log::new(rank, file.path.clone(), keeps_all));
         }
         let step = known.steps.get(&*row.step).copied().unwrap_or_else(|| {
             file.doubtful_end = (!is_ended).then_some(at);
@@ -168,16 +173,16 @@ impl Parser<'_> {
         } else if log.len() == Row::MAX {
             self.refusal = Some(format!("over {} rows on one rank", Row::MAX));
         } else {
-            log.push(self.line, row.time, row.value, step);
+            log.push(self.line, row.time, if keeps_value { row.value } else { Value::Absent }, step);
             let text = (!row.text.is_empty()).then(|| Name::from(row.text));
             text.iter().for_each(|text| log.add_text(text.clone()));
-            if let Some((_, _, tail)) = usual_start(bytes)
+            if let Some((_, _, tail)) = usual_start(&mut Clock::default(), bytes)
                 && is_ended
                 && self.layout.is_usual()
                 && known.tails.len() < MOST_TAILS
             {
                 known.tail_positions.insert(tail.into(), known.tails.len());
-                known.tails.push(Tail { bytes: tail.into(), step, text, next: 0 });
+                known.tails.push(Tail { bytes: tail.into(), step, text, keeps_value, next: 0 });
             }
         }
     }

@@ -152,7 +152,7 @@ impl<'a> Plan<'a> {
     fn advance(&self, row: Row, table: usize, position: usize, progress: &mut Progress, rows: &mut Vec<Row>) {
         let width = self.width(table);
         if progress.turn == 0 {
-            rows.resize(rows.len() + width, NO_ROW);
+            rows.extend(std::iter::repeat_n(NO_ROW, width));
             progress.is_lost = false;
         }
         let start = rows.len() - width;
@@ -222,7 +222,9 @@ impl<'a> Plan<'a> {
         {
             records.report(log, last, || format!("the log ends without `{name}`"));
         }
-        if let Some(before) = log.times.windows(2).position(|pair| pair[1] < pair[0]) {
+        if !log.times.is_sorted()
+            && let Some(before) = log.times.windows(2).position(|pair| pair[1] < pair[0])
+        {
             let text = "the time goes back, so durations across this row are wrong; negative ones are left out";
             records.report(log, before as Row + 1, || text.to_owned());
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Name, Part, Run, Stat, Table, Timer};
+use laggard_model::{Diagnostic, Gap, Name, Part, Run, Stat, Table, Timer};
 use rayon::prelude::*;
 
 use super::log::Logs;
@@ -39,6 +39,12 @@ pub fn fill(run: &mut Run, logs: &Logs, options: &Options, diagnostics: &mut Vec
     part.timers.iter_mut().for_each(if has_all_ranks { Timer::summarise_samples } else { Timer::summarise_some_ranks });
     if !manner.flat {
         part.derive_exclusive_times();
+        // A lost occurrence is in the time of the phases inside it and around it, and not in its own.
+        for id in part.timers.iter().positions(|timer| timer.gap == Some(Gap::SomeCalls)).collect_vec() {
+            for id in [id].into_iter().chain(part.timers[id].parent) {
+                part.timers[id].exclusive = None;
+            }
+        }
     }
     run.elapsed = part.timers[ROOT].time(Stat::Max);
     run.tables.push(summary::table(&part, &tree, &ranks));

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::log::{Log, Nanos, Row, Step};
+use super::lengths::Lengths;
+use super::log::{Log, Row, Step};
 use super::records::{NO_ROW, Plan, Records};
 
 /// Deeper phases count as gaps in the one around them.
@@ -77,7 +78,7 @@ pub struct Nested {
     /// For each node, its place in the tree of all ranks.
     pub merged: Vec<usize>,
     /// For each node, its first row and the length of each occurrence.
-    pub occurrences: Vec<(Row, Vec<Nanos>)>,
+    pub occurrences: Vec<(Row, Lengths)>,
     /// Outer ones first, in order of their start. Kept only if asked for.
     pub spans: Vec<Span>,
 }
@@ -102,7 +103,7 @@ struct Nester<'a> {
 }
 
 impl Nester<'_> {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, parent: usize, label: Label, from: Row, to: Row) -> usize {
         let Nested { tree, occurrences, spans, .. } = &mut self.nested;
         let mut node = self.next[self.last];
@@ -111,7 +112,7 @@ impl Nester<'_> {
             self.next[self.last] = node;
         }
         if node == occurrences.len() {
-            occurrences.push((from, Vec::new()));
+            occurrences.push((from, Lengths::default()));
             self.next.push(ROOT);
         }
         self.last = node;
@@ -147,7 +148,7 @@ fn phase_spans(plan: &Plan<'_>, records: &Records) -> Vec<Span> {
 
 pub fn nest(plan: &Plan<'_>, log: &Log, records: &Records, manner: Manner) -> Result<Nested, Crossing> {
     let nested =
-        Nested { tree: Tree::new(), merged: Vec::new(), occurrences: vec![(0, Vec::new())], spans: Vec::new() };
+        Nested { tree: Tree::new(), merged: Vec::new(), occurrences: vec![(0, Lengths::default())], spans: Vec::new() };
     let mut nester = Nester { log, nested, keep_spans: manner.keep_spans, next: vec![ROOT], last: ROOT };
     let last = log.len() - 1;
     nester.add(ROOT, Label::Whole, 0, last);
@@ -184,6 +185,6 @@ pub fn nest(plan: &Plan<'_>, log: &Log, records: &Records, manner: Manner) -> Re
             nester.add(open.last().map_or(ROOT, |&(_, node)| node), gap, row, row + 1);
         }
     }
-    nester.nested.occurrences.iter_mut().for_each(|(_, lengths)| lengths.shrink_to_fit());
+    nester.nested.occurrences.iter_mut().for_each(|(_, lengths)| lengths.shrink());
     Ok(nester.nested)
 }

@@ -49,9 +49,10 @@ pub fn is_final(step: &str) -> bool {
     is_one_of(&FINAL, step)
 }
 
-/// Whether a name is that of a moment, as a timer's is not.
-pub fn is_moment(step: &str) -> bool {
-    edges(step).next().is_some() || is_one_of(&OPENING, step)
+/// Whether these are names of moments. A table of timers may well have a `pre_process` among others.
+pub fn are_moments<'a>(steps: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let moments = steps.clone().filter(|step| edges(step).next().is_some() || is_final(step)).count();
+    steps.clone().any(|step| is_one_of(&["start", "begin"], step)) || 4 * moments >= 3 * steps.count()
 }
 
 pub fn kind(phase: &str) -> Kind {

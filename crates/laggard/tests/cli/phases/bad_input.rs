@@ -102,6 +102,8 @@ fn a_once_only_step_that_one_rank_lacks_is_null_for_that_rank() {
     let run = Edited::keeping(|_, line| !line.contains("post_execute_block"));
     assert_eq!(run.column("global", "executeblock"), json!([4.8125, null]));
     assert_eq!(run.column("rank", "post_execute_block"), json!([5.5625, null]));
+    assert_has(&laggard(&["phases", &run.0.path("")]).stdout, "executeblock +");
+    assert!(row(&table("timers", &["export", &run.0.path("")]), "timer", "total")["self"].is_null());
     run.assert_fault(":7: rank 1: no single `post_execute_block` comes after `pre_execute_block`");
 }
 

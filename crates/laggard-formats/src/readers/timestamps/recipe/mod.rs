@@ -102,6 +102,11 @@ impl Sequence {
 }
 
 impl RecipeChoice {
+    pub(super) fn may_count_by(&self, step: &str) -> bool {
+        let recipes = if let Self::Given(recipe) = self { std::slice::from_ref(recipe) } else { &*BUILT_IN };
+        recipes.iter().flat_map(|recipe| &recipe.tables).any(|table| table.counted_by.as_deref() == Some(step))
+    }
+
     /// Whether the user's recipe names a step.
     pub(super) fn knows(&self, step: &str) -> bool {
         matches!(self, Self::Given(recipe) if recipe.steps().any(|known| known == step))
