@@ -213,6 +213,10 @@ fn values_keep_every_digit() {
     for values in [["4294967295", "-3"], ["18446744073709551615", "9007199254740993"], ["0.125", ""]] {
         assert_eq!(data(values), values);
     }
+    let scratch = Scratch::new();
+    scratch.write("a.log", "1.5,7,pre_a\n2.5,8,post_a\n");
+    scratch.write("b.log", "1.5,0.5,pre_a\n2.5,,post_a\n");
+    assert_eq!(column(&table("raw", &["export", &scratch.path("")]), "data"), json!(["7", "8", "0.5", null]));
 }
 
 #[test]
