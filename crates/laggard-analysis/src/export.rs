@@ -150,8 +150,7 @@ pub(crate) fn component_table(runs: &[Run]) -> Table {
 }
 
 pub(crate) fn own_table(runs: &[Run], name: &str) -> Option<Table> {
-    let of_run =
-        |run: &Run| Some(run.tables.iter().find(|table| table.name == name)?.clone().led_by("run", &run.label));
+    let of_run = |run: &Run| Some(run.table(name)?.clone().led_by("run", &run.label));
     runs.iter().filter_map(of_run).reduce(|mut all, more| {
         all.append(more);
         all

@@ -12,6 +12,7 @@ mod layout;
 mod measure;
 mod nesting;
 pub mod overview;
+pub mod phases;
 pub mod pop;
 pub mod predict;
 pub mod scale;

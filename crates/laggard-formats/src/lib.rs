@@ -25,6 +25,7 @@ use rayon::prelude::*;
 pub use format::Format;
 pub use options::{Options, Wanted};
 pub use readers::FORMATS;
+pub use readers::timestamps::{Recipe, RecipeChoice, RecipeError};
 
 /// Everything that could be read, and what could not.
 #[derive(Debug, Default)]

@@ -85,6 +85,10 @@ impl Run {
         }
     }
 
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+
     /// Keeps a table of the format's own, if it has rows.
     pub fn add_table(&mut self, table: Table) {
         if !table.is_empty() {

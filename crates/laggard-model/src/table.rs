@@ -48,7 +48,7 @@ impl Values {
         with_cells!(self, cells => cells.resize(len, None));
     }
 
-    /// Appends values of the same type; those of another type are left out.
+    /// Users' own values can differ in type from run to run; then all become text, which holds each exactly.
     fn append(&mut self, more: Values) {
         match (self, more) {
             (Values::Text(cells), Values::Text(more)) => cells.extend(more),
@@ -56,7 +56,16 @@ impl Values {
             (Values::Real(cells), Values::Real(more)) => cells.extend(more),
             (Values::Flag(cells), Values::Flag(more)) => cells.extend(more),
             (Values::Range(cells), Values::Range(more)) => cells.extend(more),
-            _ => debug_assert!(false, "one column name has two types"),
+            (cells, more) => *cells = Values::Text([cells.texts(), more.texts()].concat()),
+        }
+    }
+
+    fn texts(&self) -> Vec<Option<Name>> {
+        match self {
+            Values::Text(cells) => cells.clone(),
+            other => {
+                with_cells!(other, cells => cells.iter().map(|cell| Some(format!("{:?}", cell.as_ref()?).into())).collect())
+            }
         }
     }
 }
@@ -81,6 +90,7 @@ pub struct Column {
 }
 
 impl Column {
+    #[inline]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         match &self.values {
             Values::Text(cells) => cells[row].as_deref().map(Cell::Text),

@@ -4,6 +4,7 @@ mod commands;
 mod output;
 mod progress;
 mod session;
+mod settings;
 
 use std::process::ExitCode;
 

@@ -92,6 +92,14 @@ impl Output {
         }
     }
 
+    /// For text that has a format of its own.
+    pub fn print_text(&self, text: &str, session: &Session) -> Result<()> {
+        match &self.output {
+            Some(path) => write_file(path, session, |out| out.write_all(text.as_bytes())),
+            None => Ok(io::stdout().write_all(text.as_bytes())?),
+        }
+    }
+
     fn width(&self) -> usize {
         let of_terminal = || terminal_size::terminal_size_of(io::stdout()).filter(|_| self.output.is_none());
         let set = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());

@@ -13,7 +13,7 @@ use laggard::formats::Options;
 use laggard::model::{Diagnostic, Level, Run};
 use laggard::render::visible;
 
-use crate::progress;
+use crate::{progress, settings};
 
 /// Login nodes have hundreds of cores, and many other users.
 const MOST_THREADS_BY_DEFAULT: usize = 8;
@@ -26,6 +26,9 @@ pub struct Reading {
     /// How many files to read at once [default: the number of cores, at most 8]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// How the steps of timestamp logs become phases: a TOML file, eventselection or infer
+    #[arg(long, value_name = "RECIPE")]
+    recipe: Option<PathBuf>,
     /// The simulated length, for runs that do not state it
     #[arg(long, value_name = "DAYS", value_parser = positive)]
     days: Option<f64>,
@@ -75,6 +78,18 @@ impl Session {
 
     /// The runs live until the process ends, which is quicker than freeing them.
     pub fn read_paths(&mut self, paths: &[PathBuf], reading: &Reading, options: Options) -> Result<&'static [Run]> {
+        Ok(self.load(paths, reading, options)?.leak())
+    }
+
+    /// For a command that takes the runs apart.
+    pub fn read_owned(&mut self, inputs: &Inputs, options: Options) -> Result<Vec<Run>> {
+        self.load(&inputs.paths, &inputs.reading, options)
+    }
+
+    fn load(&mut self, paths: &[PathBuf], reading: &Reading, mut options: Options) -> Result<Vec<Run>> {
+        if let Some(recipe) = &reading.recipe {
+            options.recipe = settings::recipe(recipe, self)?;
+        }
         let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS_BY_DEFAULT));
         // The pool is made once, and analyses use it too.
         _ = rayon::ThreadPoolBuilder::new()
@@ -96,7 +111,7 @@ impl Session {
                  Looked for {names} and, by content, every format that `laggard formats` lists"
             );
         }
-        Ok(input.runs.leak())
+        Ok(input.runs)
     }
 
     /// For a gate, which must not pass on part of its input.

@@ -59,7 +59,7 @@ pub fn show(runs: &[Run], options: &Options) -> Result<Answer> {
     Ok(answer)
 }
 
-fn facts(run: &Run, unit: TimeUnit) -> Vec<(String, String)> {
+pub(crate) fn facts(run: &Run, unit: TimeUnit) -> Vec<(String, String)> {
     let counted = |count: Option<u32>, noun| count.map(|count| units::plural(count as usize, noun));
     let threads =
         counted(run.threads.filter(|&threads| threads > 1), "thread").map(|threads| format!("{threads} a rank"));

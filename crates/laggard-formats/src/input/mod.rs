@@ -11,12 +11,14 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use laggard_model::{Diagnostic, Level};
 use wildmatch::WildMatch;
 
+pub use self::scan::for_each_block;
 use crate::format::Reading;
+use crate::readers::timestamps;
 use crate::sink::Sink;
 use crate::{FORMATS, Options, Progress};
 
 /// How much of a file decides what it is.
-const GLANCE: u64 = 4096;
+pub const GLANCE: u64 = 4096;
 /// Layers of compression and archiving around one file.
 const MOST_LAYERS: usize = 8;
 
@@ -49,7 +51,11 @@ pub fn read_stream(stream: &mut dyn Read, sink: Sink, named: bool) -> Vec<Sink> 
 
 fn read_layer(stream: &mut dyn Read, mut sink: Sink, named: bool, layers: usize, sinks: &mut Vec<Sink>) {
     let content = unpack(stream, layers, &mut sink, sinks);
-    let sink = conclude(sink, content, named);
+    let is_empty = matches!(content, Ok(Content::Empty));
+    let mut sink = conclude(sink, content, named);
+    if is_empty {
+        timestamps::note_empty_file(&mut sink);
+    }
     if !sink.pieces.is_empty() || !sink.diagnostics.is_empty() {
         sinks.push(sink);
     }

@@ -39,7 +39,7 @@ pub fn scan(stream: &mut dyn Read, sink: &mut Sink) -> io::Result<()> {
 }
 
 /// Each block ends at a line ending, but for the last.
-fn for_each_block(stream: &mut dyn Read, mut take: impl FnMut(&[u8])) -> io::Result<()> {
+pub fn for_each_block(stream: &mut dyn Read, mut take: impl FnMut(&[u8])) -> io::Result<()> {
     let mut buffer = vec![0; BLOCK];
     let (mut filled, mut in_long_line) = (0, false);
     let result = loop {

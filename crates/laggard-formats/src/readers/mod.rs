@@ -8,6 +8,7 @@ mod mpas;
 mod mpip;
 mod oops;
 mod talp;
+pub(crate) mod timestamps;
 
 use crate::Format;
 
@@ -21,4 +22,5 @@ pub static FORMATS: &[&Format] = &[
     &cime::FORMAT,
     &esmf::FORMAT,
     &mpas::FORMAT,
+    &timestamps::FORMAT,
 ];

@@ -25,7 +25,7 @@ pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
         None if output.format == Some(Format::Json) => Wanted::All,
         None => Wanted::None,
     };
-    let runs = session.read_with(&inputs, Options { tables })?;
+    let runs = session.read_with(&inputs, Options { tables, ..Options::default() })?;
     // Tables with a row per rank are large, so only those that will be printed are made.
     let names = match &output.table {
         Some(name) => vec![name.as_str()],

@@ -6,6 +6,7 @@ mod diff;
 mod export;
 mod flags;
 mod formats;
+mod phases;
 mod pop;
 mod predict;
 mod scale;
@@ -51,6 +52,11 @@ pub enum Command {
         after_help = "Tables: predictions, models, advice.\n\nExample:\n  laggard predict runs/ --ranks 4096,8192 --deadline 30min"
     )]
     Predict(predict::Arguments),
+    /// Phase statistics, records and a timeline from per-rank timestamp logs
+    #[command(
+        after_help = "Tables: summary, the recipe's own, rank, raw, intervals, timeline, recipe.\n\nExample:\n  laggard phases logs/ --plot timeline.png"
+    )]
+    Phases(phases::Arguments),
     /// The data itself, as CSV unless --format says otherwise
     #[command(
         after_help = "Tables: timers, runs, rank_timers, ranks, components, and each format's own.\n\nExample:\n  laggard export runs/ --table ranks -o ranks.csv"
@@ -71,6 +77,7 @@ impl Command {
             Command::Check(arguments) => check::run(arguments, session),
             Command::Trend(arguments) => trend::run(arguments, session),
             Command::Predict(arguments) => predict::run(arguments, session),
+            Command::Phases(arguments) => phases::run(arguments, session),
             Command::Export(arguments) => export::run(arguments, session),
             Command::Formats(arguments) => formats::run(&arguments, session),
         }

@@ -1,26 +1,24 @@
 //! Reading a study, and writing its files.
 
 use std::fs;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use encoding_rs_io::DecodeReaderBytes;
 use laggard::analysis::study::{Report, Study};
 use laggard::model::{Diagnostic, TimeUnit};
 use laggard::render::scripts;
 
 use crate::output::{write_figure, write_file};
 use crate::session::Session;
+use crate::settings;
 
 /// A built-in study's name, or a file. Without either, a study that sets nothing.
 pub fn load(name: Option<&Path>, session: &mut Session) -> Result<Study> {
     let Some(path) = name else { return Ok(Study::default()) };
     let mut text = path.to_str().and_then(Study::built_in).unwrap_or_default().to_owned();
     if text.is_empty() {
-        let read = fs::File::open(path).and_then(|file| DecodeReaderBytes::new(file).read_to_string(&mut text));
-        read.with_context(|| format!("cannot read the study {} (the built-in one is jedi)", path.display()))?;
-        session.inputs.push(path.to_owned());
+        let read = settings::read(path, session);
+        text = read.with_context(|| format!("cannot read the study {} (the built-in one is jedi)", path.display()))?;
     }
     Study::parse(&text).with_context(|| path.display().to_string())
 }

@@ -7,5 +7,6 @@ mod inputs;
 mod mpip;
 mod oops;
 mod outputs;
+mod phases;
 mod scale;
 mod support;
