@@ -1,4 +1,4 @@
-use crate::Name;
+use crate::{Calls, Name};
 
 /// A value that is known only to lie between two others.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,4 +76,17 @@ pub struct Usage {
     pub cpu: Option<CpuTimes>,
     /// Why no efficiency may be computed from these numbers.
     pub fault: Option<String>,
+    /// Why efficiencies from these numbers are only approximate.
+    pub approximation: Option<&'static str>,
+    pub calls: Option<Calls>,
+}
+
+impl Usage {
+    pub fn of_rank(&self, rank: u32) -> Option<&RankTime> {
+        Some(&self.ranks[self.ranks.binary_search_by_key(&rank, |time| time.rank).ok()?])
+    }
+
+    pub fn host(&self, rank: u32) -> Option<Name> {
+        self.of_rank(rank)?.host.clone()
+    }
 }
