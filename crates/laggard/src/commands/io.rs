@@ -1,0 +1,26 @@
+use anyhow::Result;
+use laggard::analysis::io;
+use laggard::formats::{Focus, Options, Wanted};
+
+use crate::output::Output;
+use crate::session::{Inputs, Session};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// How many files to show, or jobs if there are several [default: 10 files, 30 jobs]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
+    let Arguments { inputs, top, output } = arguments;
+    let options = io::Options { top, unit: output.unit() };
+    let tables = if output.prints("files") { Wanted::Named(vec!["files".to_owned()]) } else { Wanted::None };
+    let runs = session.read_with(&inputs, Options { tables, focus: Some(Focus::Io { files: options.files() }) })?;
+    output.print(io::io(runs, &options)?, session)
+}
