@@ -11,6 +11,8 @@ pub const CLASSES: [&str; 6] = ["total", "read_only", "write_only", "read_write"
 /// Stands for the number of ranks, in a record that covers all of them.
 const ALL_RANKS: u32 = u32::MAX;
 const NO_MOUNT: u16 = u16::MAX;
+/// Looking up many ids in a row lets their cache misses overlap.
+const BATCH: usize = 256;
 
 #[derive(Clone, Copy)]
 struct File {
@@ -24,10 +26,12 @@ struct File {
     is_listed: bool,
 }
 
+#[derive(Default)]
 pub struct Files {
     /// How many to list.
     most: usize,
     all: Vec<File>,
+    waiting: Vec<File>,
     position: FxHashMap<u64, u32>,
     /// Positions, costliest first.
     listed: Vec<u32>,
@@ -38,24 +42,42 @@ pub struct Files {
 
 impl Files {
     pub fn new(most: usize) -> Self {
-        let (position, names) = Default::default();
-        Self { most, all: Vec::new(), position, listed: Vec::new(), names, after_last_named: 0 }
+        Self { most, ..Self::default() }
     }
 
     pub fn add(&mut self, id: u64, all_ranks: bool, bytes: [u64; 2], seconds: [f64; 3], slowest: f64) {
         let ranks = if all_ranks { ALL_RANKS } else { 1 };
-        let at = *self.position.entry(id).or_insert(self.all.len() as u32);
-        let Some(file) = self.all.get_mut(at as usize) else {
-            let (is_named, is_listed) = (false, false);
-            return self.all.push(File { id, bytes, seconds, slowest, ranks, mount: NO_MOUNT, is_named, is_listed });
-        };
-        file.bytes = [0, 1].map(|at| file.bytes[at].saturating_add(bytes[at]));
-        file.seconds = [0, 1, 2].map(|at| file.seconds[at] + seconds[at]);
-        (file.slowest, file.ranks) = (file.slowest.max(slowest), file.ranks.saturating_add(ranks));
+        self.waiting.push(File {
+            id,
+            bytes,
+            seconds,
+            slowest,
+            ranks,
+            mount: NO_MOUNT,
+            is_named: false,
+            is_listed: false,
+        });
+        if self.waiting.len() == BATCH {
+            self.merge_waiting();
+        }
+    }
+
+    fn merge_waiting(&mut self) {
+        for more in self.waiting.drain(..) {
+            let at = *self.position.entry(more.id).or_insert(self.all.len() as u32);
+            let Some(file) = self.all.get_mut(at as usize) else {
+                self.all.push(more);
+                continue;
+            };
+            file.bytes = [0, 1].map(|at| file.bytes[at].saturating_add(more.bytes[at]));
+            file.seconds = [0, 1, 2].map(|at| file.seconds[at] + more.seconds[at]);
+            (file.slowest, file.ranks) = (file.slowest.max(more.slowest), file.ranks.saturating_add(more.ranks));
+        }
     }
 
     /// Comes after the last record and before the first name.
     pub fn choose(&mut self) {
+        self.merge_waiting();
         let costlier =
             |a: &u32, b: &u32| self.all[*b as usize].slowest.total_cmp(&self.all[*a as usize].slowest).then(a.cmp(b));
         self.listed = (0..self.all.len() as u32).k_smallest_by(self.most.min(self.all.len()), costlier).collect();

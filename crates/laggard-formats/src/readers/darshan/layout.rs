@@ -125,31 +125,32 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    #[inline]
     fn array<const N: usize>(self, at: usize) -> [u8; N] {
-        let mut array: [u8; N] = *self.bytes[at..].first_chunk().expect("the record's length was checked");
-        if self.big_endian {
-            array.reverse();
-        }
-        array
+        *self.bytes[at..].first_chunk().expect("the record's length was checked")
     }
 
     pub fn half_word(self, at: usize) -> u32 {
-        u32::from_le_bytes(self.array(at))
+        if self.big_endian { u32::from_be_bytes(self.array(at)) } else { u32::from_le_bytes(self.array(at)) }
     }
 
+    #[inline]
     pub fn word(self, at: usize) -> u64 {
-        u64::from_le_bytes(self.array(at))
+        if self.big_endian { u64::from_be_bytes(self.array(at)) } else { u64::from_le_bytes(self.array(at)) }
     }
 
+    #[inline]
     pub fn integer(self, at: usize) -> i64 {
         self.word(at) as i64
     }
 
     /// An integer that cannot be below 0, unless it is unknown.
+    #[inline]
     pub fn count(self, at: usize) -> Option<u64> {
         self.integer(at).try_into().ok()
     }
 
+    #[inline]
     pub fn real(self, at: usize) -> f64 {
         f64::from_bits(self.word(at))
     }
@@ -167,6 +168,7 @@ impl<'a> Record<'a> {
     }
 
     /// None if the record stands for all ranks.
+    #[inline]
     pub fn rank(self) -> Option<u32> {
         self.integer(8).try_into().ok()
     }

@@ -102,7 +102,8 @@ impl Text {
         self.has_traces |= module.is_some_and(|module| matches!(module.shape, Shape::Trace { .. }));
         let log = self.log(sink);
         last.into_iter().for_each(|last| last.finish(log, false));
-        if module.is_none() {
+        // darshan-merge marks slot 0, which is no module, as partial.
+        if module.is_none() && name != "NULL" {
             log.warn(format!("left out the module {name}, which is newer than this laggard"));
         }
         self.section = module.and_then(|module| log.collector(module, module.newest)).map(Section::new);
