@@ -16,7 +16,7 @@ LOAD = "import sys, darshan\ndarshan.DarshanReport(sys.argv[1], read_all=True)"
 
 def run(bench: Bench) -> None:
     python = os.environ.get("PYDARSHAN_PYTHON", sys.executable)
-    if subprocess.run([python, "-c", "import darshan"], capture_output=True).returncode:
+    if subprocess.run([python, "-c", "import darshan"], check=False, capture_output=True).returncode:
         print("io on a Darshan log: skipped; `pip install darshan`, or set PYDARSHAN_PYTHON")
         return
     ranks = bench.scaled(10_000)
