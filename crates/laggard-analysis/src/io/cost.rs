@@ -95,7 +95,7 @@ pub fn findings(run: &Run, unit: TimeUnit) -> Vec<Finding> {
     };
     let text =
         format!("{who} spent {bound} {} in I/O, mostly in {}{of_run}.", unit.format(cost.seconds), cost.layer.name);
-    let mut findings = vec![Finding { kind: "io", text, seconds: Some(cost.seconds) }];
+    let mut findings = vec![Finding { kind: "io", text, seconds: Some(cost.seconds), ..Finding::default() }];
     for layer in layers(run).iter().filter(|layer| layer.place != IoPlace::Library) {
         let matters = |seconds: &f64| *seconds > LEAST_SHARE * run.elapsed.unwrap_or(0.0);
         if let Some((seconds, sums)) = time(layer).filter(matters).zip(layer.sums) {
@@ -125,7 +125,7 @@ fn habits(layer: &str, seconds: f64, sums: &IoSums) -> [Option<Finding>; 3] {
         let share =
             count.filter(|&count| count >= MANY_ACCESSES && count > accesses / 2.0 && metadata < 0.9)? / accesses;
         let text = format!("{} of {accesses} {layer} reads and writes {fault}", units::percent(share.min(1.0)));
-        Some(Finding { kind, text, seconds: Some(seconds * (1.0 - metadata)) })
+        Some(Finding { kind, text, seconds: Some(seconds * (1.0 - metadata)), ..Finding::default() })
     };
     let small = small(sums.read).zip(small(sums.write)).map(|(read, write)| read + write);
     [
@@ -145,7 +145,7 @@ fn habits(layer: &str, seconds: f64, sums: &IoSums) -> [Option<Finding>; 3] {
                 units::percent(metadata),
                 sums.opens
             );
-            Finding { kind: "metadata", text, seconds: Some(seconds * metadata) }
+            Finding { kind: "metadata", text, seconds: Some(seconds * metadata), ..Finding::default() }
         }),
     ]
 }

@@ -83,7 +83,7 @@ fn many_jobs(runs: &[&Run], options: &Options, answer: &mut Answer) {
         answer.note(format!("{} more with --top or --table jobs.", jobs.len() - shown.len()));
     }
     for (run, _) in jobs {
-        let named = |finding: Finding| Finding { text: format!("{}: {}", run.label, finding.text), ..finding };
+        let named = |finding| Finding { run: Some(run.label.clone()), ..finding };
         answer.findings.extend(findings(run, options.unit).into_iter().map(named));
     }
 }
@@ -96,7 +96,7 @@ fn one_job(run: &Run, options: &Options, answer: &mut Answer) {
     } else if findings.is_empty() {
         answer.text("The time in I/O is unknown.");
     }
-    findings.into_iter().for_each(|Finding { kind, text, seconds }| answer.conclude(kind, seconds, text));
+    findings.into_iter().for_each(|Finding { kind, text, seconds, .. }| answer.conclude(kind, seconds, text));
     let share =
         |layer: &IoLayer, part: usize| layer.sums?.seconds().map(|parts| parts[part] / parts.iter().sum::<f64>());
     answer.display(

@@ -69,10 +69,12 @@ fn histogram(spread: &Spread<'_>, unit: TimeUnit, x: Axis) -> Option<Chart> {
         // On a logarithmic axis, a bar for one rank has to start below 1.
         (Bounds { low: start, high: start + width }, Bounds { low: 0.5, high: count.into() })
     });
+    let ticks = (0..=counts.into_iter().max()?.ilog10()).map(|power| 10_u32.pow(power));
+    let ticks = ticks.map(|count| (count.into(), count.to_string())).collect();
     Some(Chart {
         title: "Distribution over the ranks".to_owned(),
         x,
-        y: Axis { label: "Ranks".to_owned(), logarithmic: true, ..Axis::default() },
+        y: Axis { label: "Ranks".to_owned(), logarithmic: true, ticks },
         fills: vec![Fill { name: String::new(), rectangles: bars.collect() }],
         ..Chart::default()
     })

@@ -78,6 +78,12 @@ fn describe(run: &Run, options: &Options, answer: &mut Answer) -> std::result::R
         }
         None => page::summary(run, &tally, &picks, options.unit, answer),
     }
+    answer
+        .findings
+        .iter_mut()
+        .rev()
+        .take_while(|new| new.run.is_none())
+        .for_each(|new| new.run = Some(run.label.clone()));
     let all = [
         Some(tables::picked(run, &picks)),
         options.all_calls.then(|| tables::calls(run, spread.as_ref())),

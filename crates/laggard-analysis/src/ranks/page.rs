@@ -15,7 +15,7 @@ fn state(findings: Vec<Finding>, otherwise: impl FnOnce() -> String, answer: &mu
     if findings.is_empty() {
         answer.text(otherwise());
     }
-    findings.into_iter().for_each(|Finding { kind, text, seconds }| answer.conclude(kind, seconds, text));
+    findings.into_iter().for_each(|Finding { kind, text, seconds, .. }| answer.conclude(kind, seconds, text));
 }
 
 fn display_first(mut table: Table, heading: &str, answer: &mut Answer) {

@@ -82,7 +82,7 @@ fn recurring(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Finding> {
              The others probably wait for it.{root}",
             unit.format(timers[0].1)
         );
-        Finding { kind: "straggler", text, seconds: Some(timers[0].1) }
+        Finding { kind: "straggler", text, seconds: Some(timers[0].1), ..Finding::default() }
     })
 }
 
@@ -95,7 +95,7 @@ fn largest_excess(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Findin
              more than the mean.",
             unit.format(*excess)
         );
-        Finding { kind: "imbalance", text, seconds: Some(*excess) }
+        Finding { kind: "imbalance", text, seconds: Some(*excess), ..Finding::default() }
     })
 }
 
@@ -108,7 +108,7 @@ fn least_mpi(run: &Run, unit: TimeUnit) -> Option<Finding> {
             "The others probably wait for rank {rank}: it has the least MPI time, {} less than the mean.",
             unit.format(lead)
         );
-        Finding { kind: "straggler", text, seconds: Some(lead) }
+        Finding { kind: "straggler", text, seconds: Some(lead), ..Finding::default() }
     })
 }
 

@@ -96,7 +96,7 @@ impl Stragglers {
                  Suspect the hardware, the placement, or work that only these ranks do.",
                 amount(worst.excess)
             );
-            findings.push(Finding { kind: "slow node", text, seconds: Some(worst.excess) });
+            findings.push(Finding { kind: "slow node", text, seconds: Some(worst.excess), ..Finding::default() });
         }
         let slow = self.outliers.iter().filter(|outlier| outlier.excess > 0.0 && !outlier.on_slow_node).collect_vec();
         if let Some(worst) = slow.first() {
@@ -112,7 +112,7 @@ impl Stragglers {
                     named(rank)
                 ),
             };
-            findings.push(Finding { kind: "straggler", text, seconds: Some(worst.excess) });
+            findings.push(Finding { kind: "straggler", text, seconds: Some(worst.excess), ..Finding::default() });
         }
         let uneven = self.busiest.filter(|(_, lead)| findings.is_empty() && *lead > LEAST_SHARE * spread.span());
         findings.extend(uneven.map(|(value, lead)| {
@@ -122,7 +122,7 @@ impl Stragglers {
                 named(value.rank),
                 amount(lead)
             );
-            Finding { kind: "imbalance", text, seconds: Some(lead) }
+            Finding { kind: "imbalance", text, seconds: Some(lead), ..Finding::default() }
         }));
         findings
     }

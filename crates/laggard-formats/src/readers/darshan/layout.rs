@@ -15,6 +15,8 @@ pub enum Type {
     Real,
     /// 64 bits that mean nothing as a number.
     Id,
+    /// Another record's id, or 0 for none.
+    Link,
     Uuid,
     Text(usize),
     Padding(usize),
@@ -23,7 +25,7 @@ pub enum Type {
 impl Type {
     fn bytes(self) -> usize {
         match self {
-            Type::Integer | Type::Real | Type::Id => 8,
+            Type::Integer | Type::Real | Type::Id | Type::Link => 8,
             Type::Uuid => 16,
             Type::Text(bytes) | Type::Padding(bytes) => bytes,
         }

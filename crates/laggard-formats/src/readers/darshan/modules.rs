@@ -132,7 +132,7 @@ static POSIX: Module = Module::new(["POSIX", "posix", "POSIX"], 4, Shape::Fixed,
     // Counts of stdio calls, whose bytes and time are in the other counters.
     padding(32).until(1),
     integers("FSYNCS FDSYNCS"), integers("RENAME_{SOURCES,TARGETS}").since(4),
-    Fields::of(Type::Id, "RENAMED_FROM").since(4), integers("MODE"), BYTES,
+    Fields::of(Type::Link, "RENAMED_FROM").since(4), integers("MODE"), BYTES,
     integers("MAX_BYTE_{READ,WRITTEN} {CONSEC,SEQ}_{READS,WRITES} RW_SWITCHES {MEM,FILE}_{NOT_ALIGNED,ALIGNMENT}"),
     SLOWEST_SIZES, SIZES, integers("STRIDE{1,2,3,4}_STRIDE STRIDE{1,2,3,4}_COUNT"), ACCESSES, EXTREME_RANKS,
     FIRST_STAMPS, MIDDLE_STAMPS.since(3), LAST_STAMPS, TIMES, VARIANCES,
@@ -161,7 +161,7 @@ static H5F: Module = Module::new(["H5F", "h5f", "H5F"], 3, Shape::Fixed, &[
 
 #[rustfmt::skip]
 static H5D: Module = Module::new(["H5D", "h5d", "H5D"], 2, Shape::Fixed, &[
-    Fields::of(Type::Id, "FILE_REC_ID").since(2), integers("OPENS READS WRITES FLUSHES"), BYTES,
+    Fields::of(Type::Link, "FILE_REC_ID").since(2), integers("OPENS READS WRITES FLUSHES"), BYTES,
     integers("RW_SWITCHES {REGULAR_HYPERSLAB,IRREGULAR_HYPERSLAB,POINT}_SELECTS"), SLOWEST_SIZES, AGGREGATE_SIZES,
     ARRAY_ACCESSES,
     integers("DATASPACE_{NDIMS,NPOINTS} DATATYPE_SIZE CHUNK_SIZE_D{1,2,3,4,5} USE_{MPIIO_COLLECTIVE,DEPRECATED}"),
@@ -180,7 +180,7 @@ static PNETCDF_FILE: Module = Module::new(["PNETCDF_FILE", "pnetcdf_file", "PNET
 
 #[rustfmt::skip]
 static PNETCDF_VAR: Module = Module::new(["PNETCDF_VAR", "pnetcdf_var", "PNETCDF_VAR"], 1, Shape::Fixed, &[
-    Fields::of(Type::Id, "FILE_REC_ID"), integers("OPENS {INDEP,COLL,NB}_{READS,WRITES}"), BYTES,
+    Fields::of(Type::Link, "FILE_REC_ID"), integers("OPENS {INDEP,COLL,NB}_{READS,WRITES}"), BYTES,
     integers("RW_SWITCHES {PUT,GET}_VAR{,1,A,S,M,N,D} {IPUT,IGET,BPUT}_VAR{,1,A,S,M,N}"), SLOWEST_SIZES,
     AGGREGATE_SIZES, ARRAY_ACCESSES, integers("NDIMS NPOINTS DATATYPE_SIZE IS_RECORD_VAR"), EXTREME_RANKS,
     STAMPS, TIMES, VARIANCES,

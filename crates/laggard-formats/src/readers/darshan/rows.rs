@@ -131,7 +131,8 @@ impl Rows {
                     self.integer(column, counter.offsets.iter().map(|&at| record.integer(at)).reduce(i64::wrapping_add))
                 }
                 Type::Real => self.real(column, at.map(|at| record.real(at))),
-                Type::Id => self.text(column, at.map(|at| record.word(at)).filter(|&id| id != 0).map(id_text)),
+                Type::Id => self.text(column, at.map(|at| id_text(record.word(at)))),
+                Type::Link => self.text(column, at.map(|at| record.word(at)).filter(|&id| id != 0).map(id_text)),
                 Type::Uuid => self.text(column, at.and_then(|at| uuid(&record.bytes[at..at + 16]))),
                 Type::Text(bytes) => self.text(column, at.and_then(|at| name(record.text(at, bytes)))),
                 Type::Padding(_) => self,

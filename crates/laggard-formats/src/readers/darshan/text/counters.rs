@@ -78,7 +78,7 @@ impl Counters {
         let mut put = |bytes: &[u8]| self.bytes[at..at + bytes.len()].copy_from_slice(bytes);
         match counter.kind {
             Type::Integer => put(&whole()?.wrapping_add(earlier).to_le_bytes()),
-            Type::Id => put(&whole()?.to_le_bytes()),
+            Type::Id | Type::Link => put(&whole()?.to_le_bytes()),
             Type::Real => put(&fast_float2::parse::<f64, _>(value).ok()?.to_le_bytes()),
             Type::Uuid => put(&u128::from_str_radix(&value.replace('-', ""), 16).ok()?.to_be_bytes()),
             Type::Text(bytes) => put(&value.as_bytes()[..value.len().min(bytes)]),
