@@ -21,6 +21,9 @@ pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let Arguments { inputs, top, output } = arguments;
     let options = io::Options { top, unit: output.unit() };
     let tables = if output.prints("files") { Wanted::Named(vec!["files".to_owned()]) } else { Wanted::None };
-    let runs = session.read_with(&inputs, Options { tables, focus: Some(Focus::Io { files: options.files() }) })?;
+    let runs = session.read_with(
+        &inputs,
+        Options { tables, focus: Some(Focus::Io { files: options.files() }), ..Options::default() },
+    )?;
     output.print(io::io(runs, &options)?, session)
 }

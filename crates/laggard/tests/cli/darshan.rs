@@ -217,7 +217,7 @@ fn no_changed_word_in_any_module_causes_a_panic() {
             OldLog { format: "3.21", ..OldLog::new() }.with(2 + round % 14, rng.random_range(1..3), words(&records));
         let mut bytes = log.packed(2, <[u8]>::to_vec);
         bytes[8 * rng.random_range(2..52)..][..8].copy_from_slice(&odd[rng.random_range(0..odd.len())].to_be_bytes());
-        let input = read_bytes(&[("log", &bytes)], Options { tables: Wanted::All, focus: None });
+        let input = read_bytes(&[("log", &bytes)], Options { tables: Wanted::All, ..Options::default() });
         let options = ranks::Options { all_calls: true, ..ranks::Options::default() };
         _ = (ranks::ranks(&input.runs, &options), ranks::charts(&input.runs, &options));
         runs += usize::from(io::io(&input.runs, &io::Options::default()).is_ok());

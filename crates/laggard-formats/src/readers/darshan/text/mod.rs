@@ -172,7 +172,7 @@ mod tests {
     }
 
     fn read(text: &str) -> Vec<Run> {
-        read_bytes(&[("log", text.as_bytes())], Options { tables: Wanted::All, focus: None }).runs
+        read_bytes(&[("log", text.as_bytes())], Options { tables: Wanted::All, ..Options::default() }).runs
     }
 
     #[test]
