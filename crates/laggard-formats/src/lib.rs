@@ -23,7 +23,7 @@ use laggard_model::{Diagnostic, Run};
 use rayon::prelude::*;
 
 pub use format::Format;
-pub use options::{Options, Wanted};
+pub use options::{Focus, Options, Wanted};
 pub use readers::FORMATS;
 pub use readers::timestamps::{Recipe, RecipeChoice, RecipeError};
 

@@ -11,10 +11,21 @@ pub enum Wanted {
     All,
 }
 
+/// The one subject that a caller will look at, so that readers may leave out the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Focus {
+    Mpi,
+    /// With details of this many files in each layer, or of all if the table `files` is wanted.
+    Io {
+        files: usize,
+    },
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub tables: Wanted,
     pub recipe: RecipeChoice,
+    pub focus: Option<Focus>,
 }
 
 impl Options {

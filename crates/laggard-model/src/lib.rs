@@ -4,10 +4,12 @@
 //! Times are seconds, sizes are bytes, and an unknown value is `None`, never 0.
 
 mod answer;
+mod calls;
 mod chart;
 mod coupling;
 mod diagnostic;
 mod document;
+mod io;
 mod part;
 mod run;
 mod table;
@@ -16,10 +18,12 @@ pub mod units;
 mod usage;
 
 pub use answer::{Answer, Block, Finding};
+pub use calls::{Call, Calls, Messages, RankCalls};
 pub use chart::{Axis, Chart, Curve, Fill, Point};
 pub use coupling::{Component, Coupling};
 pub use diagnostic::{Diagnostic, Level};
 pub use document::{Document, Node, Section};
+pub use io::{IoFile, IoFlow, IoGroup, IoLayer, IoPlace, IoSums, IoTimes};
 pub use part::{Part, Structure};
 pub use run::Run;
 pub use table::{Cell, Column, Table, TableBuilder, Unit, Values};

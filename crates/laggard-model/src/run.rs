@@ -1,4 +1,4 @@
-use crate::{Coupling, Name, Part, Stat, Table, Usage};
+use crate::{Coupling, IoLayer, Name, Part, Stat, Table, Usage};
 
 /// Climate models' usual calendar has no leap years.
 const DAYS_A_YEAR: f64 = 365.0;
@@ -32,6 +32,8 @@ pub struct Run {
     pub parts: Vec<Part>,
     pub usage: Usage,
     pub coupling: Coupling,
+    /// None if I/O was not watched, and empty if none was seen.
+    pub io: Option<Vec<IoLayer>>,
     /// The format's own tables.
     pub tables: Vec<Table>,
 }

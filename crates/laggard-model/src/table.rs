@@ -213,6 +213,14 @@ impl<'a, R> TableBuilder<'a, R> {
         self.column(name, unit, Values::Range(cells))
     }
 
+    /// Gives the column just added a unit.
+    pub fn unit(mut self, unit: Unit) -> Self {
+        if let Some(column) = self.table.columns.last_mut() {
+            column.unit = unit;
+        }
+        self
+    }
+
     /// Marks the column just added as one that a narrow terminal may leave out.
     pub fn optional(mut self) -> Self {
         if let Some(column) = self.table.columns.last_mut() {

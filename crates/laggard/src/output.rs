@@ -53,6 +53,11 @@ impl Output {
         self.format.or_else(|| Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok())
     }
 
+    /// Whether the table `name`, which is neither the default nor on the page, will be printed.
+    pub fn prints(&self, name: &str) -> bool {
+        self.table.as_ref().map_or(self.chosen_format() == Some(Format::Json), |table| table == name)
+    }
+
     pub fn print(&self, mut answer: Answer, session: &mut Session) -> Result<()> {
         session.diagnostics.append(&mut answer.diagnostics);
         answer.diagnostics.clone_from(&session.diagnostics);

@@ -62,7 +62,8 @@ pub(crate) fn one_line(run: &Run) -> Option<String> {
     let metrics = Metrics::of(run).ok()?;
     let (balance, communication) = (describe(metrics.load_balance()), describe(metrics.communication()));
     let threads = metrics.hybrid().map_or(String::new(), |hybrid| format!(", OpenMP {:.2}", hybrid.openmp));
-    Some(format!("{:.2} (load balance {balance}, communication {communication}{threads})", metrics.parallel()))
+    let about = run.usage.approximation.map_or("", |_| "about ");
+    Some(format!("{about}{:.2} (load balance {balance}, communication {communication}{threads})", metrics.parallel()))
 }
 
 /// The series' points that have metrics. Of repeats, the one with the median time is used.
@@ -111,13 +112,16 @@ pub fn pop(runs: &[Run], options: &series::Options, unit: TimeUnit) -> Result<An
                 .iter()
                 .any(|column| column.metrics.times.useful_max.exact().is_none())
                 .then(|| "Ranges are bounds: a summary does not give each rank's time.".to_owned()),
+            columns.iter().find_map(|column| column.run.usage.approximation).map(|why| format!("Approximate: {why}.")),
         ];
         answer.note(notes.into_iter().flatten().join(" "));
         answer.add_table(table(series, &columns));
     }
     if answer.tables.is_empty() {
         let cause = left_out.first().map(ToString::to_string).unwrap_or_default();
-        return Err(Error(format!("{cause}. POP metrics need each rank's MPI time, as mpiP and TALP record it")));
+        return Err(Error(format!(
+            "{cause}. POP metrics need each rank's MPI time, as mpiP, TALP and APMPI record it"
+        )));
     }
     answer.diagnostics.extend(left_out);
     Ok(answer)
@@ -152,6 +156,7 @@ pub(crate) fn table(series: &Series<'_>, columns: &[Column<'_>]) -> Table {
         .real("ipc_scaling", efficiency, Column::ipc)
         .real("frequency_scaling", efficiency, Column::frequency)
         .integer("busiest_rank", |c| c.metrics.busiest_rank)
+        .flag("approximate", |c| c.run.usage.approximation.is_some())
         .text("run", |c| &c.run.label)
         .text("series", |_| &series.name)
         .build()

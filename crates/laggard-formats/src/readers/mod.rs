@@ -1,6 +1,7 @@
 //! One module per format.
 
 mod cime;
+mod darshan;
 mod esmf;
 mod gptl;
 mod job;
@@ -23,4 +24,6 @@ pub static FORMATS: &[&Format] = &[
     &esmf::FORMAT,
     &mpas::FORMAT,
     &timestamps::FORMAT,
+    &darshan::BINARY,
+    &darshan::TEXT,
 ];

@@ -37,6 +37,8 @@ fn suggestions(runs: &[Run], sizes: &[usize]) -> Vec<(String, String)> {
         (runs.iter().any(has_mpi_time), "pop PATH", "load balance and communication"),
         (true, "diff OLD NEW", "what changed between two runs"),
         (sizes.len() < runs.len() && runs.len() >= 4, "trend PATH", "steps and drift over time"),
+        (runs.iter().any(has_mpi_time), "ranks FILE", "which ranks hold the others up"),
+        (runs.iter().any(|run| run.io.is_some()), "io PATH", "the time that each job lost to I/O"),
         (true, "export PATH", "every timer, as CSV"),
     ];
     let worthwhile = commands.into_iter().filter(|(applies, ..)| *applies);

@@ -6,9 +6,11 @@ mod diff;
 mod export;
 mod flags;
 mod formats;
+mod io;
 mod phases;
 mod pop;
 mod predict;
+mod ranks;
 mod scale;
 mod series;
 mod show;
@@ -57,6 +59,16 @@ pub enum Command {
         after_help = "Tables: summary, the recipe's own, rank, raw, intervals, timeline, recipe.\n\nExample:\n  laggard phases logs/ --plot timeline.png"
     )]
     Phases(phases::Arguments),
+    /// The ranks with most, least and typical MPI time, and which hold the others up
+    #[command(
+        after_help = "Tables: picked, calls, distribution, outliers, nodes, slowest.\n\nExample:\n  laggard ranks job.darshan --rank 17 --plot ranks.png"
+    )]
+    Ranks(ranks::Arguments),
+    /// The time lost to I/O, by layer, file and file system
+    #[command(
+        after_help = "Tables: modules, jobs, files, classes, file_systems, sizes.\n\nExample:\n  laggard io logs/ --table jobs -o jobs.csv"
+    )]
+    Io(io::Arguments),
     /// The data itself, as CSV unless --format says otherwise
     #[command(
         after_help = "Tables: timers, runs, rank_timers, ranks, components, and each format's own.\n\nExample:\n  laggard export runs/ --table ranks -o ranks.csv"
@@ -78,6 +90,8 @@ impl Command {
             Command::Trend(arguments) => trend::run(arguments, session),
             Command::Predict(arguments) => predict::run(arguments, session),
             Command::Phases(arguments) => phases::run(arguments, session),
+            Command::Ranks(arguments) => ranks::run(arguments, session),
+            Command::Io(arguments) => io::run(arguments, session),
             Command::Export(arguments) => export::run(arguments, session),
             Command::Formats(arguments) => formats::run(&arguments, session),
         }

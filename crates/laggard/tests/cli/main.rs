@@ -3,10 +3,12 @@
 mod climate;
 mod compare;
 mod damage;
+mod darshan;
 mod inputs;
 mod mpip;
 mod oops;
 mod outputs;
 mod phases;
+mod ranks;
 mod scale;
 mod support;

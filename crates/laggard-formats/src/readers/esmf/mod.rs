@@ -90,9 +90,10 @@ impl LineReader for Reader {
         };
         match &mut self.table {
             Some(table) if text.starts_with("  ") || line.unfinished => {
-                // Rows are padded to one width, unless an editor has stripped them.
+                // Rows are padded to one width, and if an editor has stripped them, their last column still lines up.
                 let is_cut = line.unfinished && text.len() < table.padded_width;
-                table.padded_width = if text.ends_with(' ') { text.len() } else { 0 };
+                table.padded_width =
+                    if text.ends_with(' ') { text.len() } else { text.rfind(' ').map_or(0, |at| at + 2) };
                 if is_cut || table.row(text, Timer::new("", sink.origin(line.number))).is_none() {
                     sink.bad_row(line.number, "ESMF profile");
                     table.complete = false;
