@@ -9,6 +9,27 @@ pub fn integer<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.parse().ok()
 }
 
+/// A field that must hold a number. A Fortran field that overflowed into stars holds an unknown one.
+pub fn number(text: &str) -> Option<Option<f64>> {
+    real(text).map(Some).or_else(|| (!text.is_empty() && text.bytes().all(|byte| byte == b'*')).then_some(None))
+}
+
+/// The first word after `label`, as a number.
+pub fn after<T: std::str::FromStr>(text: &str, label: &str) -> Option<T> {
+    text.split_once(label)?.1.split([' ', '\t', ',']).find(|word| !word.is_empty())?.parse().ok()
+}
+
+/// Whether a line only rules off a table with `mark`.
+pub fn is_rule(text: &str, mark: char) -> bool {
+    let text = text.trim_ascii();
+    text.len() > 3 && text.starts_with([mark]) && text.chars().all(|c| c == mark || c == ' ')
+}
+
+/// A program's name without its directory.
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 /// Takes fields from the right of a row, for tables whose names may hold anything.
 #[derive(Clone, Copy)]
 pub struct FromRight<'a> {
@@ -31,6 +52,24 @@ impl<'a> FromRight<'a> {
         Some(field)
     }
 
+    /// The last fields as [`number`]s, in the order of the row.
+    pub fn numbers<const N: usize>(&mut self) -> Option<[Option<f64>; N]> {
+        self.numbers_within([usize::MAX; N])
+    }
+
+    /// Like [`Self::numbers`], for Fortran fields of these widths, which touch when they are full.
+    pub fn numbers_within<const N: usize>(&mut self, widths: [usize; N]) -> Option<[Option<f64>; N]> {
+        let (mut values, mut rest) = ([None; N], self.rest);
+        for (value, width) in values.iter_mut().zip(widths).rev() {
+            rest = rest.trim_ascii_end();
+            let length = rest.bytes().rev().take(width).take_while(u8::is_ascii_graphic).count();
+            let (before, field) = rest.split_at(rest.len() - length);
+            (*value, rest) = (number(field)?, before);
+        }
+        self.rest = rest;
+        Some(values)
+    }
+
     /// What is left, with its indent and without its padding.
     pub fn rest(self) -> &'a str {
         let mut rest = self.rest;
@@ -39,6 +78,28 @@ impl<'a> FromRight<'a> {
             rest = shorter;
         }
         rest.trim_ascii_end()
+    }
+}
+
+/// Fixed columns, each of which starts where its title does.
+pub struct Columns(Vec<(String, usize)>);
+
+impl Columns {
+    /// For a header whose titles are two or more blanks apart.
+    pub fn of(header: &str) -> Self {
+        let titles = header.split("  ").map(str::trim_ascii).filter(|title| !title.is_empty());
+        Self(titles.map(|title| (title.to_owned(), title.as_ptr().addr() - header.as_ptr().addr())).collect())
+    }
+
+    pub fn has(&self, title: &str) -> bool {
+        self.0.iter().any(|(known, _)| known == title)
+    }
+
+    /// The cell with its indent, if there is such a column and the row reaches it.
+    pub fn cell<'a>(&self, row: &'a str, title: &str) -> Option<&'a str> {
+        let at = self.0.iter().position(|(known, _)| known == title)?;
+        let end = self.0.get(at + 1).map_or(row.len(), |next| next.1.min(row.len()));
+        Some(row.get(self.0[at].1..end)?.trim_ascii_end())
     }
 }
 
@@ -78,6 +139,20 @@ mod tests {
         let mut row = FromRight::new("  f(x) (1 2)            1.5 (123456      0)");
         assert_eq!([row.field(), row.field(), row.field()], [Some("0"), Some("123456"), Some("1.5")]);
         assert_eq!(row.rest(), "  f(x) (1 2)");
+    }
+
+    #[test]
+    fn full_fortran_fields_are_told_apart() {
+        let mut row = FromRight::new("step 2  1.5******100000131071");
+        assert_eq!(row.numbers_within([5, 6, 6, 6]), Some([Some(1.5), None, Some(100000.0), Some(131071.0)]));
+        assert_eq!((row.numbers::<2>(), row.rest()), (None, "step 2"));
+    }
+
+    #[test]
+    fn cells_are_cut_where_the_titles_start() {
+        let columns = Columns::of(" name     # calls   t");
+        let cells = ["name", "# calls", "t", "other"].map(|title| columns.cell("  L a (1) 12", title));
+        assert_eq!(cells, [Some(" L a (1)"), Some("12"), None, None]);
     }
 
     #[test]

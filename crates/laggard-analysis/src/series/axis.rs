@@ -57,14 +57,23 @@ fn stated(name: &str, run: &Run) -> Option<f64> {
     }
 }
 
+/// Where the job's size is not printed, the ranks of the component that is timed.
+fn timed_ranks(run: &Run) -> Option<f64> {
+    let whole = run.main().and_then(|part| part.timers.get(part.whole?))?;
+    whole.ranks.filter(|_| whole.gap.is_none()).map(f64::from)
+}
+
 impl Axis {
-    /// Without `by`: a lone parameter; else ranks, or cores if the thread counts differ.
+    /// Without `by`: a lone parameter; else ranks, or cores if the thread counts differ; else what the runs state.
     pub fn choose(by: Option<&str>, parameters: &[Parameter], runs: &[&Run]) -> Result<Self> {
+        let none_has = |name| !runs.is_empty() && runs.iter().all(|run| stated(name, run).is_none());
         let threads_vary =
             runs.iter().all(|run| run.threads.is_some()) && !runs.iter().map(|run| run.threads).all_equal();
         let name = match (by, parameters) {
             (Some(name), _) => name,
             (None, [only]) => &only.name,
+            (None, _) if none_has("ranks") && !none_has("nodes") => "nodes",
+            (None, _) if none_has("ranks") && threads_vary => "threads",
             (None, _) if threads_vary => "cores",
             (None, _) => "ranks",
         };
@@ -87,7 +96,11 @@ impl Axis {
     pub fn size(&self, run: &Run) -> std::result::Result<f64, String> {
         let name = &self.name;
         let (from_path, from_file) = (self.parameter.as_ref().and_then(|p| p.value(run)), stated(name, run));
-        let size = if name == "ranks" { from_file.or(from_path) } else { from_path.or(from_file) };
+        let size = if name == "ranks" {
+            from_file.or(from_path).or_else(|| timed_ranks(run))
+        } else {
+            from_path.or(from_file)
+        };
         size.filter(|&size| size > 0.0 && size.is_finite()).ok_or_else(|| match &self.parameter {
             Some(parameter) => format!("its path has no {name} matching {}", parameter.pattern),
             None => format!("it does not state its {name}; take them from the path with --param '{name}=REGEX'"),

@@ -164,16 +164,9 @@ pub fn find<'a>(runs: &'a [Run], options: &Options, diagnostics: &mut Vec<Diagno
         });
         let points = points(&sized.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec(), &options.measure);
         if !points.is_empty() {
-            let (scaling, measure) =
-                (options.scaling.unwrap_or_else(|| guess_scaling(&points)), options.measure.clone());
-            found.push(Series {
-                name: case.name,
-                axis,
-                points,
-                scaling,
-                scaling_is_guessed: options.scaling.is_none(),
-                measure,
-            });
+            let known = options.scaling.or_else(|| cases::stated_scaling(&case.runs));
+            let (scaling, measure) = (known.unwrap_or_else(|| guess_scaling(&points)), options.measure.clone());
+            found.push(Series { name: case.name, axis, points, scaling, scaling_is_guessed: known.is_none(), measure });
         }
     }
     if found.is_empty() { Err(Error("no run has both a size and a time".to_owned())) } else { Ok(found) }
@@ -194,7 +187,7 @@ fn points<'a>(sized: &[(f64, &'a Run)], measure: &Measure) -> Vec<Point<'a>> {
     sized.chunk_by(|a, b| a.0 == b.0).filter_map(point).collect()
 }
 
-/// No input says which it is. Strong scaling makes some size clearly faster than the first, by
+/// For runs that state no problem size. Strong scaling makes some size clearly faster than the first, by
 /// more than the noise of a weak series does. Time outside MPI shows it even when the run does not.
 fn guess_scaling(points: &[Point<'_>]) -> Scaling {
     let useful =

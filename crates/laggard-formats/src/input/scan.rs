@@ -22,10 +22,14 @@ const MOST_LABELS: usize = 3;
 static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
     let markers = FORMATS.iter().flat_map(|format| match format.reading {
         Reading::Lines { markers, .. } => markers,
-        Reading::File { .. } => &[],
+        Reading::File { .. } | Reading::Unmarked { .. } => &[],
     });
     Regex::new(&markers.map(|marker| regex::escape(marker)).join("|")).expect("escaped text is a valid pattern")
 });
+
+pub fn has_marker(text: &[u8]) -> bool {
+    MARKERS.is_match(text)
+}
 
 /// What was read before an error is kept.
 pub fn scan(stream: &mut dyn Read, sink: &mut Sink) -> io::Result<()> {

@@ -1,0 +1,135 @@
+//! The table that `runtime-report` prints.
+
+use std::ops::Range;
+
+use laggard_model::{Diagnostic, Name, Stat};
+use rustc_hash::FxHashMap;
+
+use super::records::{Metric, Profile, Record};
+use crate::fields::{real, split_indent};
+use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::sink::Sink;
+
+pub const FORMAT: Format = Format {
+    name: "caliper-report",
+    title: "Caliper's runtime report",
+    how: "Run with CALI_CONFIG=runtime-report.",
+    usual_names: &[],
+    reading: Reading::Lines { markers: &["Min time/rank", "Time (E)", "Exclusive time"], reader: new_reader::<Reader> },
+};
+
+/// Titles, with the statistic and whether the time is inclusive, where the title says.
+const TIMES: [(&str, Option<Stat>, Option<bool>); 7] = [
+    ("Min time/rank", Some(Stat::Min), None),
+    ("Avg time/rank", Some(Stat::Mean), None),
+    ("Max time/rank", Some(Stat::Max), None),
+    ("Time (E)", None, Some(false)),
+    ("Time (I)", None, Some(true)),
+    ("Exclusive time", None, Some(false)),
+    ("Inclusive time", None, Some(true)),
+];
+
+struct OpenTable {
+    name_width: usize,
+    /// Of the widest line so far.
+    width: usize,
+    columns: Vec<(Range<usize>, Option<Stat>, Option<bool>)>,
+    percent: Option<Range<usize>>,
+    percent_sum: f64,
+    /// The regions around the latest row, each with its indent.
+    open: Vec<(usize, Name)>,
+    /// Each row's path, line and cells.
+    rows: Vec<(Vec<Name>, u64, Vec<Option<f64>>)>,
+}
+
+/// From the start of a title to the start of the next. One that only begins alike does not count.
+fn column(header: &str, title: &str) -> Option<Range<usize>> {
+    let is_plain =
+        |at: &usize| !["(E)", "(exc"].iter().any(|mark| header[at + title.len()..].trim_start().starts_with(mark));
+    let start = header.match_indices(title).map(|(at, _)| at).find(is_plain)?;
+    let next = header[start + title.len()..].trim_start();
+    Some(start..if next.is_empty() || next.starts_with('(') { usize::MAX } else { header.len() - next.len() })
+}
+
+impl OpenTable {
+    fn new(header: &str) -> Option<Self> {
+        let name_width = header.len() - header.strip_prefix("Path ")?.trim_start().len();
+        let columns = TIMES.iter().filter_map(|&(title, stat, kind)| Some((column(header, title)?, stat, kind)));
+        let (columns, percent) = (columns.collect(), column(header, "Time %"));
+        Some(Self {
+            name_width,
+            width: header.trim_end().len(),
+            columns,
+            percent,
+            percent_sum: 0.0,
+            open: Vec::new(),
+            rows: Vec::new(),
+        })
+    }
+
+    fn row(&mut self, line: Line<'_>) -> Option<()> {
+        let cell = |range: &Range<usize>| {
+            let text = line.text.get(range.start..range.end.min(line.text.len())).unwrap_or_default();
+            text.split_whitespace().next().map_or(Some(None), |word| real(word).map(Some))
+        };
+        let name = line.text.get(..self.name_width).filter(|name| name.ends_with(' '))?;
+        let (indent, name) = Some(split_indent(name.trim_end())).filter(|(_, name)| !name.is_empty())?;
+        let cells = self.columns.iter().map(|(range, ..)| cell(range)).collect::<Option<_>>()?;
+        self.percent_sum += self.percent.as_ref().and_then(cell).flatten().unwrap_or(0.0);
+        self.width = self.width.max(line.text.trim_end().len());
+        self.open.retain(|(outer, _)| *outer < indent);
+        self.open.push((indent, name.into()));
+        self.rows.push((self.open.iter().map(|(_, name)| name.clone()).collect(), line.number, cells));
+        Some(())
+    }
+
+    fn deliver(self, is_whole: bool, sink: &mut Sink) {
+        let start = |wanted| self.columns.iter().find(|(_, stat, _)| *stat == Some(wanted)).map(|c| c.0.start);
+        // The same titles head exclusive times before 2026 and inclusive ones since, in another order.
+        let is_inclusive = start(Stat::Mean) < start(Stat::Max) || self.percent_sum > 100.5;
+        if start(Stat::Mean).is_some() && !is_inclusive && self.rows.iter().any(|(path, ..)| path.len() > 1) {
+            sink.report(Diagnostic::note("the times are taken as exclusive, as their shares do not exceed 100%"));
+        }
+        let record = |(path, line, cells): (_, _, Vec<Option<f64>>)| {
+            let values = self.columns.iter().zip(cells).filter_map(|(&(_, over_ranks, inclusive), cell)| {
+                Some((
+                    Metric::Time { inclusive: inclusive.unwrap_or(is_inclusive), over_ranks, unit: Some(1.0) },
+                    cell?,
+                ))
+            });
+            Record { path, line, values: values.collect() }
+        };
+        let records = self.rows.into_iter().map(record).collect();
+        Profile { format: FORMAT.name, records, metadata: FxHashMap::default(), is_whole }.deliver(sink);
+    }
+}
+
+#[derive(Default)]
+struct Reader(Option<OpenTable>);
+
+impl LineReader for Reader {
+    /// The table ends at the first line that is not a row.
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+        // Cells are set to the right, so a last line that is as wide as the others is whole.
+        let is_cut = |table: &OpenTable| line.unfinished && line.text.trim_end().len() < table.width;
+        if self.0.as_mut().filter(|table| !is_cut(table)).and_then(|table| table.row(line)).is_none() {
+            self.hand_over(!line.unfinished, sink);
+            self.0 = OpenTable::new(line.text).filter(|table| !table.columns.is_empty());
+        }
+        Want::next_line_if(self.0.is_some())
+    }
+
+    fn finish(mut self: Box<Self>, sink: &mut Sink) {
+        self.hand_over(true, sink);
+    }
+}
+
+impl Reader {
+    fn hand_over(&mut self, is_whole: bool, sink: &mut Sink) {
+        self.0
+            .take()
+            .into_iter()
+            .filter(|table| !table.rows.is_empty())
+            .for_each(|table| table.deliver(is_whole, sink));
+    }
+}

@@ -1,0 +1,157 @@
+//! The cycle and time accounting at the end of GROMACS's `md.log`.
+
+use laggard_model::{Kind, Structure, Timer, TimerId, Unit};
+
+use crate::fields::{FromRight, after, between, is_rule, real};
+use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::report::{self, Report, quote, spread};
+use crate::sink::Sink;
+
+pub const FORMAT: Format = Format {
+    name: "gromacs",
+    title: "GROMACS's cycle and time accounting",
+    how: "mdrun writes it at the end of md.log.",
+    usual_names: &["md.log"],
+    reading: Reading::Lines {
+        markers: &[START, TITLE, TIMES, ATOMS, IMBALANCE, PME_LOAD],
+        reader: new_reader::<Reader>,
+    },
+};
+
+const START: &str = "Started mdrun on ";
+const TITLE: &str = "R E A L   C Y C L E";
+const TIMES: &str = "Core t (s)";
+const ATOMS: &str = "There are: ";
+const IMBALANCE: &str = "Average load imbalance:";
+const PME_LOAD: &str = "Average PME mesh/force load:";
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Section {
+    #[default]
+    Log,
+    Heading,
+    Activities,
+    /// Between tables, where notes stand.
+    Notes,
+    /// Rows that divide this timer, if they divide just one.
+    Breakdown(Option<TimerId>),
+    Times,
+}
+
+#[derive(Default)]
+struct Reader {
+    report: Option<Report>,
+    section: Section,
+    atoms: Option<f64>,
+    pme_ranks: Option<u32>,
+    /// The rows that add up to `Total`.
+    parts_of_total: Vec<TimerId>,
+    has_wall_time: bool,
+}
+
+impl LineReader for Reader {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+        let text = line.text.trim_ascii();
+        if let Some(count) = between(text, ATOMS, " Atoms") {
+            self.hand_over(sink);
+            self.atoms = real(count);
+        } else if text.contains(START) && self.report.is_some() || text.starts_with("Finished mdrun") {
+            self.hand_over(sink);
+        }
+        if self.report.is_none() && [START, TITLE, TIMES, IMBALANCE, PME_LOAD].iter().any(|mark| text.contains(mark)) {
+            self.report = Some(Report::new(&FORMAT, Structure::SharedTree, sink.origin(line.number)));
+        }
+        if !line.unfinished || text.starts_with("Performance:") {
+            self.read(Line { text, ..line }, sink);
+        }
+        Want::next_line_if(self.section != Section::Log)
+    }
+
+    fn finish(mut self: Box<Self>, sink: &mut Sink) {
+        self.hand_over(sink);
+    }
+}
+
+impl Reader {
+    fn read(&mut self, line: Line<'_>, sink: &mut Sink) {
+        let (text, Some(report)) = (line.text, &mut self.report) else { return };
+        match self.section {
+            _ if text.contains(TITLE) => self.section = Section::Heading,
+            _ if text.contains(TIMES) => self.section = Section::Times,
+            Section::Log => {
+                let percent = between(text, IMBALANCE, "%").and_then(real);
+                quote(&mut report.run, "load imbalance", percent, "%");
+                quote(&mut report.run, "PME over force load", after(text, PME_LOAD), "");
+            }
+            Section::Heading if is_rule(text, '-') => self.section = Section::Activities,
+            Section::Heading if text.contains(" MPI rank") => {
+                report.run.threads = report.run.threads.or(after(text, "each using "));
+                self.pme_ranks = after(text, "on ").filter(|_| text.contains("doing PME"));
+                let sum = report.run.ranks.zip(self.pme_ranks).and_then(|(pp, pme)| pp.checked_add(pme));
+                report.run.ranks = sum.or(after(text, "On "));
+            }
+            Section::Notes | Section::Breakdown(_) if text.starts_with("Breakdown of") => {
+                let mesh = report.part.find("PME mesh").or(report.part.find("PME GPU mesh"));
+                self.section = Section::Breakdown(mesh.filter(|_| text.contains("of PME mesh")));
+            }
+            Section::Breakdown(_) if text.is_empty() => self.section = Section::Notes,
+            Section::Activities | Section::Breakdown(_) if !is_rule(text, '-') && !text.is_empty() => {
+                if self.row(line).is_none() {
+                    self.report.iter_mut().for_each(|report| report.bad_row(line, sink));
+                }
+            }
+            Section::Times if text.starts_with("Time:") => {
+                report.run.elapsed = text.split_whitespace().nth(2).and_then(real);
+                self.has_wall_time = true;
+            }
+            // The speed is whole only if another field follows it.
+            Section::Times if text.starts_with("Performance:") && text.split_whitespace().count() > 2 => {
+                quote(&mut report.run, "performance", after(text, "Performance:"), "ns/day");
+                self.hand_over(sink);
+            }
+            _ => {}
+        }
+    }
+
+    fn row(&mut self, line: Line<'_>) -> Option<()> {
+        let (report, mut row) = (self.report.as_mut()?, FromRight::new(line.text));
+        let [mean, cycles, percent] = row.numbers()?;
+        let [ranks, threads, calls] = row.numbers().unwrap_or_default();
+        let on_pme_ranks = row.rest().ends_with(" *");
+        let name = row.rest().trim_end_matches(" *");
+        let pp_ranks = report.run.ranks.map(|all| all.saturating_sub(self.pme_ranks.unwrap_or(0)));
+        let ranks = ranks.map(|ranks| ranks as u32).or(if on_pme_ranks { self.pme_ranks } else { pp_ranks });
+        let parent = if let Section::Breakdown(parent) = self.section { parent } else { None };
+        let timer = Timer { parent, ranks, calls, kind: kind(name), ..spread(None, mean, None) };
+        let id = report.push(name, line.number, timer);
+        report.extra(id, "threads", Unit::Count, threads);
+        report.extra(id, "gigacycles", Unit::Plain, cycles);
+        report.extra(id, "cycle_share", Unit::Share, percent.map(|percent| percent / 100.0));
+        if name == "Total" {
+            self.parts_of_total.drain(..).for_each(|child| report.part.nest(child, id));
+            (report.part.whole, report.part.run_phase, self.section) = (Some(id), Some(id), Section::Notes);
+            report.part.timers[id].ranks = report.run.ranks;
+        } else if self.section == Section::Activities && !on_pme_ranks {
+            self.parts_of_total.push(id);
+        }
+        Some(())
+    }
+
+    fn hand_over(&mut self, sink: &mut Sink) {
+        let Reader { report: Some(mut report), atoms, has_wall_time, .. } = std::mem::take(self) else { return };
+        // After -resethway the table covers fewer steps than the run took.
+        report.run.steps = report.part.find("Force").and_then(|force| report.part.timers[force].calls);
+        report.run.problem_size = atoms;
+        report::deliver(report.into_run(has_wall_time), sink);
+    }
+}
+
+fn kind(name: &str) -> Kind {
+    match name {
+        "Wait + Recv. PME F" | "PME wait for PP" => Kind::Wait,
+        "Write traj." => Kind::Io,
+        "Send X to PME" | "PME redist. X/F" => Kind::Mpi,
+        _ if name.contains("Comm.") || name.contains("comm.") => Kind::Mpi,
+        _ => Kind::Unknown,
+    }
+}

@@ -1,0 +1,98 @@
+//! NEMO 5: net and full time, in one table for each statistic.
+
+use itertools::Itertools;
+use laggard_model::{Gap, Origin, Run, Stat, Structure, Timer, Unit};
+
+use super::{ELAPSED, FORMAT};
+use crate::fields::{between, number, real};
+use crate::format::Line;
+use crate::report::Report;
+use crate::sink::Sink;
+
+pub const TITLE: &str = "Elapsed Time mesured by timing";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Elapsed,
+    OverRanks(Stat),
+    Local,
+    Other,
+}
+
+pub struct Timing {
+    report: Report,
+    section: Section,
+    /// Later tables of a kind cover windows of time steps.
+    seen: Vec<Section>,
+    /// A table's last row is not marked, so only a broken one shows a cut.
+    has_local_rows: bool,
+}
+
+impl Timing {
+    pub fn new(origin: Origin) -> Self {
+        let mut report = Report::new(&FORMAT, Structure::Flat, origin.clone());
+        report.part.whole = Some(report.push(ELAPSED, origin.line, Timer::default()));
+        Self { report, section: Section::Elapsed, seen: Vec::new(), has_local_rows: false }
+    }
+
+    pub fn read(&mut self, line: Line<'_>, sink: &mut Sink) {
+        let text = line.text;
+        let titles = [
+            ("AVG values over all", Section::OverRanks(Stat::Mean)),
+            ("MIN values over all", Section::OverRanks(Stat::Min)),
+            ("MAX values over all", Section::OverRanks(Stat::Max)),
+            ("values for local", Section::Local),
+            ("Timing :", Section::Other),
+            ("Evaluation of the extra", Section::Other),
+        ];
+        if let Some((_, section)) = titles.into_iter().find(|(title, _)| text.contains(title)) {
+            self.section = if self.seen.contains(&section) { Section::Other } else { section };
+            self.seen.push(section);
+        } else if self.section == Section::Elapsed {
+            let (whole, seconds) = (&mut self.report.part.timers[0], between(text, "=", "s").and_then(real));
+            match text.split_whitespace().next() {
+                Some("avg") => whole.mean = seconds,
+                Some("min") => whole.min = seconds,
+                Some("max") => whole.max = seconds,
+                Some("local") if whole.mean.is_none() => (whole.mean, whole.gap) = (seconds, Some(Gap::SomeRanks)),
+                _ => {}
+            }
+        } else if self.section != Section::Other
+            && text.contains('|')
+            && !text.starts_with(['-', '='])
+            && !text.starts_with("Section ")
+            && (line.unfinished && !self.has_local_rows || self.row(line).is_none())
+        {
+            self.report.bad_row(line, sink);
+        }
+    }
+
+    fn row(&mut self, line: Line<'_>) -> Option<()> {
+        let (name, net, full, calls) = line.text.split('|').map(str::trim).next_tuple()?;
+        let seconds = |cell: &str| number(cell.split_once('s')?.0.trim());
+        let (net, full, calls) = (seconds(net)?, seconds(full)?, number(calls)?);
+        self.has_local_rows |= self.section == Section::Local;
+        let (stat, gap) = match self.section {
+            Section::OverRanks(stat) => (stat, None),
+            _ if self.seen.contains(&Section::OverRanks(Stat::Mean)) => return Some(()),
+            _ => (Stat::Mean, Some(Gap::SomeRanks)),
+        };
+        let report = &mut self.report;
+        let id = report.part.find(name).unwrap_or_else(|| report.push(name, line.number, Timer::default()));
+        let timer = &mut report.part.timers[id];
+        (timer.calls, timer.gap) = (calls, gap);
+        match stat {
+            Stat::Min => timer.min = full,
+            Stat::Max => timer.max = full,
+            _ => (timer.mean, timer.exclusive) = (full, net),
+        }
+        if stat != Stat::Mean {
+            report.extra(id, if stat == Stat::Min { "self_min" } else { "self_max" }, Unit::Seconds, net);
+        }
+        Some(())
+    }
+
+    pub fn into_run(self) -> Run {
+        self.report.into_run(self.has_local_rows)
+    }
+}

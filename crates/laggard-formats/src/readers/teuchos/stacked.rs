@@ -1,0 +1,90 @@
+//! StackedTimer's tree.
+
+use std::sync::LazyLock;
+
+use laggard_model::{Run, Structure, Timer, TimerId, Unit};
+use regex::Regex;
+
+use super::FORMAT;
+use crate::fields::{after, integer, real};
+use crate::format::Line;
+use crate::report::{Report, spread};
+use crate::sink::Sink;
+
+const LEVEL: &str = "|   ";
+
+/// What follows a timer's name: mean, share of the parent, calls, updates, statistics and histogram.
+static VALUES: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^ *([^ ]+)(?: +- +[^ ]+%)? +\[([0-9]+)\](?: +\([0-9]+\))?(?: +\{(.*)\})?(?: +<([0-9, ]*)>)?$";
+    Regex::new(pattern).expect("the row pattern is valid")
+});
+
+pub struct Stacked {
+    report: Report,
+    /// The latest timer at each level.
+    open: Vec<TimerId>,
+}
+
+impl Stacked {
+    pub fn from_root(line: Line<'_>, ranks: Option<u32>, sink: &Sink) -> Option<Self> {
+        let report = Report::new(&FORMAT, Structure::Tree, sink.origin(line.number));
+        let mut stacked = Self { report, open: Vec::new() };
+        let root = stacked.row(0, Some(line.text.trim_ascii()).filter(|text| !text.starts_with('|'))?, line.number)?;
+        let Report { run, part, .. } = &mut stacked.report;
+        part.timers[root].ranks = part.timers[root].ranks.or(ranks);
+        (run.ranks, run.case) = (part.timers[root].ranks, Some(part.timers[root].name.to_string()));
+        part.whole = Some(root);
+        Some(stacked)
+    }
+
+    /// Returns whether the tree has ended: at the root's remainder, or after a root with no children.
+    pub fn read(&mut self, line: Line<'_>, sink: &mut Sink) -> bool {
+        let whole = line.text.trim_ascii();
+        let text = whole.trim_start_matches(LEVEL);
+        let level = (whole.len() - text.len()) / LEVEL.len();
+        if level == 0 && self.report.part.timers.len() == 1 && !line.unfinished {
+            return true;
+        }
+        if let Some(&parent) = level.checked_sub(1).and_then(|outer| self.open.get(outer))
+            && text.starts_with("Remainder:")
+        {
+            // A child that few ranks run can leave less than nothing.
+            self.report.part.timers[parent].exclusive = after(text, ":").filter(|&own: &f64| own >= 0.0);
+            return level == 1 && (!line.unfinished || text.ends_with('%'));
+        }
+        if !text.is_empty() && (level == 0 || line.unfinished || self.row(level, text, line.number).is_none()) {
+            self.report.bad_row(line, sink);
+        }
+        false
+    }
+
+    fn row(&mut self, level: usize, text: &str, line: u64) -> Option<TimerId> {
+        let (name, values) = text.rsplit_once(':')?;
+        let values = VALUES.captures(values)?;
+        let statistic = |label| after::<f64>(values.get(3)?.as_str(), label).filter(|value| value.is_finite());
+        let bins = values.get(4).map(|bins| bins.as_str().split(',').map(|bin| integer::<u32>(bin.trim())));
+        let mean = Some(real(&values[1])?);
+        let timer = Timer {
+            parent: if level == 0 { None } else { Some(*self.open.get(level - 1)?) },
+            calls: real(&values[2]),
+            ranks: bins.and_then(|mut bins| bins.try_fold(0_u32, |sum, bin| sum.checked_add(bin?))),
+            min_rank: statistic("proc min=").map(|rank| rank as u32),
+            max_rank: statistic("proc max=").map(|rank| rank as u32),
+            exclusive: mean,
+            ..spread(statistic("min="), mean, statistic("max="))
+        };
+        let (parent, ranks) = (timer.parent, timer.ranks.filter(|&ranks| ranks > 0));
+        let id = self.report.push(name, line, timer);
+        // Only the histogram says how many ranks ran a timer.
+        self.report.part.timers[id].ranks = ranks;
+        parent.into_iter().for_each(|parent| self.report.part.timers[parent].exclusive = None);
+        self.report.extra(id, "deviation", Unit::Seconds, statistic("std dev="));
+        self.open.truncate(level);
+        self.open.push(id);
+        Some(id)
+    }
+
+    pub fn into_run(self, ended: bool) -> Run {
+        self.report.into_run(ended)
+    }
+}

@@ -1,0 +1,209 @@
+//! WRF's `Timing for` lines: the monitor rank's time for each step, read and write.
+
+use itertools::Itertools;
+use jiff::civil::DateTime;
+use laggard_model::{Kind, Name, Phase, Run, Sample, Structure, Table, Timer};
+
+use crate::echo;
+use crate::fields::{after, between, integer, number};
+use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::gather::Gather;
+use crate::report::{median, quote};
+use crate::sink::Sink;
+
+pub const FORMAT: Format = Format {
+    name: "wrf",
+    title: "WRF's time for each step, read and write",
+    how: "Every run writes it to rsl.error.0000.",
+    usual_names: &["rsl.error.0000"],
+    reading: Reading::Lines {
+        markers: &[" elapsed seconds", "Ntasks in X", "Quilting with", "ids,ide,jds,jde", THREADS, SUCCESS],
+        reader: new_reader::<Reader>,
+    },
+};
+
+const THREADS: &str = "OMP_GET_MAX_THREADS =";
+const SUCCESS: &str = "SUCCESS COMPLETE WRF";
+const STEP: &str = "main";
+
+struct Interval {
+    /// `main`, `Writing`, `processing lateral boundary` and so on.
+    activity: Name,
+    /// A step's model time, or a write's file.
+    detail: Name,
+    domain: u32,
+    seconds: Option<f64>,
+    line: u64,
+}
+
+impl Interval {
+    fn parse(what: &str, seconds: &str, line: u64) -> Option<Self> {
+        let (what, domain) = what.rsplit_once(" on domain").or_else(|| what.rsplit_once(" for domain"))?;
+        let (activity, detail) = match what.split_once(' ')? {
+            ("main:" | "main", rest) => (STEP, rest.split_once("time ")?.1),
+            ("Writing", file) if file != "restart" => ("Writing", file),
+            _ => (what.split(" (stream").next()?, ""),
+        };
+        let (domain, seconds) = (integer(domain.trim())?, number(seconds.trim())?);
+        Some(Self { activity: activity.trim().into(), detail: detail.trim().into(), domain, seconds, line })
+    }
+
+    fn is_step(&self) -> bool {
+        self.activity == STEP
+    }
+
+    /// A domain reads its first state before it takes a step.
+    fn is_first_state(&self) -> bool {
+        matches!(&*self.activity, "processing wrfinput file" | "processing restart file")
+    }
+
+    fn model_time(&self) -> Option<DateTime> {
+        self.detail.replace('_', "T").parse().ok()
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    ranks: Option<u32>,
+    io_ranks: Option<u32>,
+    threads: Option<u32>,
+    points: Option<f64>,
+    is_adaptive: bool,
+    lost_lines: bool,
+    intervals: Vec<Interval>,
+}
+
+impl LineReader for Reader {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+        let text = line.text;
+        let product = |a, b| after::<u32>(text, a)?.checked_mul(after(text, b)?);
+        if let Some((what, seconds)) = between(text, "Timing for ", " elapsed seconds").and_then(|t| t.rsplit_once(':'))
+        {
+            self.is_adaptive |= what.starts_with("main (dt=");
+            match Interval::parse(what, seconds, line.number) {
+                Some(interval) => self.intervals.push(interval),
+                // real.exe and other programs print such lines about other things.
+                None if !what.contains(" domain ") => {}
+                None => {
+                    self.lost_lines = true;
+                    sink.bad_row(line.number, "WRF timing");
+                }
+            }
+        } else if text.contains(SUCCESS) {
+            self.hand_over(true, sink);
+        } else if text.contains("Quilting with") || text.contains("Ntasks in X") {
+            if !self.intervals.is_empty() {
+                self.hand_over(false, sink);
+            }
+            self.ranks = product("in X", "in Y").or(self.ranks);
+            self.io_ranks = product("Quilting with", "groups of").or(self.io_ranks);
+        } else if let Some((_, bounds)) = text.split_once("ids,ide,jds,jde") {
+            let bounds = bounds.split_whitespace().filter_map(integer::<f64>).collect_tuple();
+            self.points = self.points.or(bounds.map(|(_, east, _, north)| east * north));
+        } else {
+            self.threads = after(text, THREADS).or(self.threads);
+        }
+        Want::NextMarker
+    }
+
+    fn finish(mut self: Box<Self>, sink: &mut Sink) {
+        self.hand_over(false, sink);
+    }
+}
+
+impl Reader {
+    fn hand_over(&mut self, succeeded: bool, sink: &mut Sink) {
+        let Reader { ranks, io_ranks, threads, points, is_adaptive, lost_lines, intervals } = std::mem::take(self);
+        if intervals.is_empty() && ranks.is_none() {
+            return;
+        }
+        let mut run = Run { ranks, threads, problem_size: points, ..Run::new(FORMAT.name, sink.file()) };
+        run.complete = succeeded && !lost_lines;
+        if let Some(count) = io_ranks.filter(|&count| count > 0) {
+            run.add_fact("I/O ranks", format!("{count} more"));
+        }
+        add_timers(&intervals, &mut run, sink);
+        let steps = intervals.iter().filter(|interval| interval.is_step() && interval.domain == 1).collect_vec();
+        // Steps of differing length are no measure of a run's length.
+        run.steps = (!is_adaptive && !steps.is_empty()).then_some(steps.len() as f64);
+        add_figures(&steps, &mut run);
+        if sink.options.wants("wrf_intervals") {
+            run.add_table(
+                Table::of("wrf_intervals", &intervals)
+                    .text("activity", |i| i.activity.clone())
+                    .integer("domain", |i| Some(i.domain))
+                    .maybe_text("model_time", |i| i.is_step().then(|| i.detail.clone()))
+                    .maybe_text("file", |i| (i.activity == "Writing").then(|| i.detail.clone()))
+                    .seconds("time", |i| i.seconds)
+                    .build(),
+            );
+        }
+        echo::deliver(run, intervals.iter().filter_map(|interval| interval.seconds).collect(), sink);
+    }
+}
+
+/// For each interval, the domain of the step around it. A line is printed when its interval ends.
+fn enclosing_domains(intervals: &[Interval]) -> Vec<Option<u32>> {
+    // Going backwards, the steps that have ended and not yet begun, outermost first.
+    let mut open: Vec<u32> = Vec::new();
+    let enclosing = intervals.iter().rev().map(|interval| {
+        let is_inside_own_step = !interval.is_step() && !interval.is_first_state();
+        // A nest's number is higher than its parent's.
+        let outer = open.iter().rposition(|&d| d < interval.domain || d == interval.domain && is_inside_own_step);
+        let domain = outer.map(|at| open[at]);
+        if interval.is_step() {
+            open.truncate(outer.map_or(0, |at| at + 1));
+            open.push(interval.domain);
+        }
+        domain
+    });
+    enclosing.collect_vec().into_iter().rev().collect()
+}
+
+fn add_timers(intervals: &[Interval], run: &mut Run, sink: &Sink) {
+    let name = |activity: &str, domain: u32| Name::from(format!("{activity} d{domain:02}"));
+    let (mut gather, file) = (Gather::new("run", Structure::SharedTree), sink.origin(0));
+    let (mut nesting, mut unknown, mut outermost) = (Vec::new(), Vec::new(), Vec::new());
+    for (interval, outer) in intervals.iter().zip(enclosing_domains(intervals)) {
+        let id = gather.timer(None, &name(&interval.activity, interval.domain), &file, interval.line);
+        gather.add(id, Sample::new(0, 1, interval.seconds.unwrap_or(0.0)), None);
+        let timer = &mut gather.part.timers[id];
+        timer.kind = if interval.is_step() { Kind::Unknown } else { Kind::Io };
+        timer.phase = (interval.is_first_state() && outer.is_none()).then_some(Phase::Init);
+        nesting.push((id, outer));
+        unknown.extend(interval.seconds.is_none().then_some(id));
+        outermost.extend(outer.is_none().then_some(interval.seconds));
+    }
+    let mut part = gather.into_part(run.ranks == Some(1));
+    for (id, outers) in nesting.into_iter().unique().into_group_map().into_iter().sorted() {
+        let outer = outers.iter().flatten().max().and_then(|&domain| part.find(&name(STEP, domain)));
+        outer.into_iter().for_each(|outer| part.nest(id, outer));
+        let timer = &mut part.timers[id];
+        timer.shared = outers.len() > 1;
+        if outer.is_none() && timer.kind == Kind::Io {
+            timer.phase = timer.phase.or(Some(Phase::Final));
+        }
+    }
+    for id in unknown {
+        let timer = &mut part.timers[id];
+        *timer = Timer { min: None, mean: None, max: None, total: None, samples: Vec::new(), ..timer.clone() };
+    }
+    part.run_phase = part.find(&name(STEP, 1));
+    if !intervals.is_empty() {
+        run.elapsed = outermost.into_iter().sum();
+        run.parts.push(part);
+    }
+}
+
+fn add_figures(steps: &[&Interval], run: &mut Run) {
+    let [first, .., last] = steps else { return };
+    quote(run, "median step", median(&mut steps.iter().filter_map(|step| step.seconds).collect_vec()), "s");
+    quote(run, "first step", first.seconds, "s");
+    let simulated = last.model_time().zip(first.model_time()).map(|(end, start)| end.duration_since(start));
+    // The stamps are of the steps' ends, so the first step is taken to be as long as the others.
+    let stretch = steps.len() as f64 / (steps.len() - 1) as f64;
+    run.simulated_days = simulated.map(|simulated| stretch * simulated.as_secs_f64() / 86400.0);
+    let wall: Option<f64> = steps[1..].iter().map(|step| step.seconds).sum();
+    let speed = simulated.zip(wall).map(|(simulated, wall)| simulated.as_secs_f64() / wall);
+    quote(run, "speed", speed, "simulated seconds a second");
+}

@@ -1,0 +1,131 @@
+//! One printed table of timers on its way to being a run.
+
+use itertools::Itertools;
+use laggard_model::{Diagnostic, Origin, Part, Run, Stat, Structure, Table, Timer, TimerId, Unit, units};
+
+use crate::format::{Format, Line};
+use crate::sink::Sink;
+
+pub struct Report {
+    pub run: Run,
+    pub part: Part,
+    start: Origin,
+    /// The columns that the model has no place for, each by timer.
+    extras: Vec<(&'static str, Unit, Vec<Option<f64>>)>,
+}
+
+impl Report {
+    pub fn new(format: &Format, structure: Structure, start: Origin) -> Self {
+        Self { run: Run::new(format.name, &start.file), part: Part::new("run", structure), start, extras: Vec::new() }
+    }
+
+    /// Adds the timer on `line`. Unless it says otherwise, it covers all of the run's ranks.
+    pub fn push(&mut self, name: &str, line: u64, timer: Timer) -> TimerId {
+        let origin = Origin { line, ..self.start.clone() };
+        self.part.push(Timer { name: name.trim_ascii().into(), origin, ranks: timer.ranks.or(self.run.ranks), ..timer })
+    }
+
+    /// Keeps a value for the table `FORMAT_timers`.
+    pub fn extra(&mut self, id: TimerId, column: &'static str, unit: Unit, value: Option<f64>) {
+        let at = self.extras.iter().position(|(known, ..)| *known == column).unwrap_or_else(|| {
+            self.extras.push((column, unit, Vec::new()));
+            self.extras.len() - 1
+        });
+        let values = &mut self.extras[at].2;
+        values.resize(values.len().max(id + 1), None);
+        values[id] = value;
+    }
+
+    /// Reports a line that is not a row. One with a decimal number in it may have been one.
+    pub fn bad_row(&mut self, line: Line<'_>, sink: &mut Sink) {
+        let is_decimal = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b'.', b'0'..=b'9']);
+        self.run.complete &= !line.unfinished && !line.text.as_bytes().windows(3).any(is_decimal);
+        if !line.unfinished {
+            sink.bad_row(line.number, &format!("{} table", self.run.format));
+        }
+    }
+
+    /// `ended` says that the table's last line was seen.
+    pub fn into_run(self, ended: bool) -> Run {
+        let Self { mut run, mut part, extras, .. } = self;
+        run.complete &= ended;
+        run.elapsed = run.elapsed.or_else(|| part.timers[part.whole?].time(Stat::Max));
+        for timer in part.timers.iter_mut().filter(|timer| timer.total.is_none() && timer.gap.is_none()) {
+            timer.total = timer.mean.zip(timer.ranks).map(|(mean, ranks)| mean * f64::from(ranks));
+        }
+        if !extras.is_empty() {
+            let ids = (0..part.timers.len()).collect_vec();
+            let names = Table::of(&format!("{}_timers", run.format), &ids)
+                .text("timer", |&id| part.timers[id].name.clone())
+                .text("path", |&id| part.path(id));
+            let table = extras.iter().fold(names, |table, (column, unit, values)| {
+                table.real(column, *unit, |&id| values.get(id).copied().flatten())
+            });
+            run.add_table(table.build());
+        }
+        run.parts.splice(0..0, (!part.timers.is_empty()).then_some(part));
+        run
+    }
+}
+
+/// Statistics over ranks, to build a timer on.
+pub fn spread(min: Option<f64>, mean: Option<f64>, max: Option<f64>) -> Timer {
+    Timer { min, mean, max, ..Timer::default() }
+}
+
+/// Keeps a figure that the program's users quote, as a fact and as a row of the table `figures`.
+pub fn quote(run: &mut Run, figure: &str, value: Option<f64>, unit: &str) {
+    let Some(value) = value.filter(|value| value.is_finite()) else { return };
+    run.add_fact(figure, format!("{} {unit}", units::count(value)).trim_end());
+    let row = Table::of("figures", &[()]).text("figure", |()| figure).real("value", Unit::Plain, |()| value);
+    append(run, row.text("unit", |()| unit).build());
+}
+
+pub fn median(values: &mut [f64]) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).map(|upper| upper.midpoint(values[(values.len() - 1) / 2]))
+}
+
+fn append(run: &mut Run, table: Table) {
+    match run.tables.iter_mut().find(|known| known.name == table.name) {
+        Some(known) => known.append(table),
+        None => run.add_table(table),
+    }
+}
+
+/// Makes one run of several reports, each with a name for its part. The one at `main` gives the facts.
+pub fn merge(mut reports: Vec<(String, Run)>, main: usize) -> Run {
+    reports[..=main].rotate_right(1);
+    let mut run = Run { parts: Vec::new(), tables: Vec::new(), ..reports[0].1.clone() };
+    for (name, mut report) in reports {
+        run.complete &= report.complete;
+        report.tables.into_iter().for_each(|table| append(&mut run, table.led_by("part", &name)));
+        report.parts.iter_mut().take(1).for_each(|part| part.name = name.as_str().into());
+        run.parts.extend(report.parts);
+    }
+    run
+}
+
+/// Whether two reports list mostly the same timers, as those of one program do.
+pub fn are_alike(a: &Run, b: &Run) -> bool {
+    let names = |run| timers(run).iter().map(|timer| &timer.name).collect::<rustc_hash::FxHashSet<_>>();
+    let (a, b) = (names(a), names(b));
+    5 * a.intersection(&b).count() >= 4 * a.len().max(b.len())
+}
+
+/// The main part's timers.
+pub fn timers(run: &Run) -> &[Timer] {
+    run.main().map_or(&[], |part| &part.timers)
+}
+
+pub fn warning_if_incomplete(run: &Run) -> Option<Diagnostic> {
+    let text = "the run is incomplete: it did not reach its end, or its report is cut short or damaged";
+    let warning = (!run.complete).then(|| Diagnostic::warning(text).in_file(run.source()))?;
+    Some(Diagnostic { line: timers(run).last().map(|timer| timer.origin.line), ..warning })
+}
+
+/// Hands over a run that needs no other file.
+pub fn deliver(run: Run, sink: &mut Sink) {
+    sink.diagnostics.extend(warning_if_incomplete(&run));
+    sink.run(run);
+}
