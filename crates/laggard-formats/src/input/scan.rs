@@ -4,12 +4,11 @@ use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use itertools::Itertools;
 use memchr::{memchr, memchr_iter, memrchr};
-use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
 use super::label::{self, Writer};
+use super::markers::Markers;
 use crate::FORMATS;
 use crate::format::{Line, LineReader, Reading, Want};
 use crate::sink::Sink;
@@ -19,16 +18,16 @@ const BLOCK: usize = 256 * 1024;
 /// Such as a CI server's, ctest's and the launcher's.
 const MOST_LABELS: usize = 3;
 
-static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
+static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
     let markers = FORMATS.iter().flat_map(|format| match format.reading {
         Reading::Lines { markers, .. } => markers,
         Reading::File { .. } | Reading::Unmarked { .. } => &[],
     });
-    Regex::new(&markers.map(|marker| regex::escape(marker)).join("|")).expect("escaped text is a valid pattern")
+    Markers::new(markers.copied())
 });
 
 pub fn has_marker(text: &[u8]) -> bool {
-    MARKERS.is_match(text)
+    !MARKERS.find(text).is_empty()
 }
 
 /// What was read before an error is kept.
@@ -90,7 +89,8 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     fn block(&mut self, block: &[u8]) {
-        let next_marker = |from| MARKERS.find_at(block, from).map_or(block.len(), |found| found.start());
+        let mut markers = MARKERS.find(block).into_iter();
+        let mut next_marker = |from| markers.find(|&found| found >= from).unwrap_or(block.len());
         let (mut at, mut marker) = (0, next_marker(0));
         while at < block.len() {
             if self.following == [0; _] {

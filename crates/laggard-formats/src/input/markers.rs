@@ -1,0 +1,104 @@
+//! Finds any of many markers at a cost that does not grow with their number.
+//!
+//! Vectorised multi-string searches slow to a fraction of their speed at about 70 patterns. This one
+//! looks at the four bytes at every fifth position only. Any eight bytes in a row hold such a sample,
+//! so it is enough to know the five samples that can come from eight bytes of each marker.
+
+use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
+
+const SAMPLE: usize = 4;
+const STRIDE: usize = 5;
+const WINDOW: usize = SAMPLE + STRIDE - 1;
+/// Samples that are tested together, with one branch.
+const BATCH: usize = 8;
+/// A table of this size stays in the fastest cache.
+const SLOTS: usize = 1 << 15;
+
+type Sample = [u8; SAMPLE];
+
+pub struct Markers {
+    /// By hash, whether any marker may give such a sample.
+    may_match: Box<[bool; SLOTS]>,
+    /// The markers that give a sample, each with the sample's offset in it.
+    candidates: FxHashMap<Sample, Vec<(&'static [u8], usize)>>,
+    /// Markers that are too short to sample. Each costs a pass of its own.
+    short: Vec<Finder<'static>>,
+}
+
+fn slot(sample: Sample) -> usize {
+    (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> (32 - SLOTS.ilog2())) as usize
+}
+
+/// A guess at how seldom a log holds these bytes: capitals and signs are rarer than words and padding.
+fn rarity(window: &[u8]) -> u32 {
+    let of_byte = |byte: &u8| match byte {
+        b' ' | b'-' | b'=' | b'*' | b'.' | b'0'..=b'9' => 0,
+        _ if b"etimnsaor".contains(byte) => 2,
+        b'a'..=b'z' => 3,
+        _ => 4,
+    };
+    window.windows(SAMPLE).map(|sample| sample.iter().map(of_byte).sum()).min().unwrap_or(0)
+}
+
+impl Markers {
+    pub fn new(markers: impl Iterator<Item = &'static str>) -> Self {
+        let mut search = Self { may_match: Box::new([false; _]), candidates: FxHashMap::default(), short: Vec::new() };
+        for marker in markers.map(str::as_bytes) {
+            let Some((start, window)) = marker.windows(WINDOW).enumerate().max_by_key(|(_, w)| rarity(w)) else {
+                search.short.push(Finder::new(marker));
+                continue;
+            };
+            for (offset, &sample) in (start..).zip(window.array_windows()) {
+                search.may_match[slot(sample)] = true;
+                search.candidates.entry(sample).or_default().push((marker, offset));
+            }
+        }
+        search
+    }
+
+    /// A position inside each marker in `text`, in order.
+    pub fn find(&self, text: &[u8]) -> Vec<usize> {
+        let mut found = Vec::new();
+        let (batches, _) = text.as_chunks::<{ BATCH * STRIDE }>();
+        for (number, batch) in batches.iter().enumerate() {
+            let samples = batch.as_chunks::<STRIDE>().0.iter();
+            if samples.fold(false, |any, &[a, b, c, d, _]| any | self.may_match[slot([a, b, c, d])]) {
+                self.confirm(text, number * batch.len(), &mut found);
+            }
+        }
+        self.confirm(text, batches.len() * BATCH * STRIDE, &mut found);
+        found.extend(self.short.iter().flat_map(|finder| finder.find_iter(text)));
+        found.sort_unstable();
+        found
+    }
+
+    /// Looks closely at the batch that begins at `start`.
+    #[inline(never)]
+    fn confirm(&self, text: &[u8], start: usize, found: &mut Vec<usize>) {
+        found.extend((start..text.len()).step_by(STRIDE).take(BATCH).filter(|&at| {
+            let sample = text[at..].first_chunk().filter(|&&sample| self.may_match[slot(sample)]);
+            let mut candidates = sample.and_then(|sample| self.candidates.get(sample)).into_iter().flatten();
+            candidates.any(|&(marker, offset)| at >= offset && text[at - offset..].starts_with(marker))
+        }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marker_is_found_wherever_it_stands() {
+        let markers = ["@ short", "eight ch", "A much Longer marker: "];
+        let search = Markers::new(markers.into_iter());
+        for marker in markers {
+            for (before, after) in itertools::iproduct!(0..90, [0, 1, 50]) {
+                let text = format!("{}{marker}{}", "x".repeat(before), "x".repeat(after));
+                let found = search.find(text.as_bytes());
+                assert!(matches!(found[..], [at] if (before..before + marker.len()).contains(&at)), "{text}");
+                assert!(search.find(&text.as_bytes()[..before + marker.len() - 1]).is_empty(), "{text}");
+            }
+        }
+    }
+}
