@@ -25,6 +25,8 @@ pub const FORMAT: Format = Format {
 const THREADS: &str = "OMP_GET_MAX_THREADS =";
 const SUCCESS: &str = "SUCCESS COMPLETE WRF";
 const STEP: &str = "main";
+/// What is left of domain 1's steps without their nests, reads and writes.
+const MODEL: &str = "dynamics and physics d01";
 
 struct Interval {
     /// `main`, `Writing`, `processing lateral boundary` and so on.
@@ -163,7 +165,7 @@ fn enclosing_domains(intervals: &[Interval]) -> Vec<Option<u32>> {
 fn add_timers(intervals: &[Interval], run: &mut Run, sink: &Sink) {
     let name = |activity: &str, domain: u32| Name::from(format!("{activity} d{domain:02}"));
     let (mut gather, file) = (Gather::new("run", Structure::SharedTree), sink.origin(0));
-    let (mut nesting, mut unknown, mut outermost) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut nesting, mut unknown, mut outermost, mut in_steps) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (interval, outer) in intervals.iter().zip(enclosing_domains(intervals)) {
         let id = gather.timer(None, &name(&interval.activity, interval.domain), &file, interval.line);
         gather.add(id, Sample::new(0, 1, interval.seconds.unwrap_or(0.0)), None);
@@ -172,6 +174,7 @@ fn add_timers(intervals: &[Interval], run: &mut Run, sink: &Sink) {
         timer.phase = (interval.is_first_state() && outer.is_none()).then_some(Phase::Init);
         nesting.push((id, outer));
         unknown.extend(interval.seconds.is_none().then_some(id));
+        in_steps.extend((outer == Some(1)).then_some(interval.seconds));
         outermost.extend(outer.is_none().then_some(interval.seconds));
     }
     let mut part = gather.into_part(run.ranks == Some(1));
@@ -189,6 +192,13 @@ fn add_timers(intervals: &[Interval], run: &mut Run, sink: &Sink) {
         *timer = Timer { min: None, mean: None, max: None, total: None, samples: Vec::new(), ..timer.clone() };
     }
     part.run_phase = part.find(&name(STEP, 1));
+    if let Some(steps) = part.run_phase {
+        // Nothing is printed for the model itself, but a change there must have a row to be blamed on.
+        let nested: Option<f64> = in_steps.into_iter().sum();
+        let mean = part.timers[steps].mean.zip(nested).map(|(all, nested)| (all - nested).max(0.0));
+        let Timer { ranks, calls, gap, origin, .. } = part.timers[steps].clone();
+        part.push(Timer { parent: Some(steps), ranks, calls, mean, gap, ..Timer::new(MODEL, origin) });
+    }
     if !intervals.is_empty() {
         run.elapsed = outermost.into_iter().sum();
         run.parts.push(part);

@@ -63,8 +63,7 @@ fn split(line: &str) -> Vec<Vec<String>> {
 }
 
 fn read(mut input: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let mut profile =
-        Profile { format: FORMAT.name, records: Vec::new(), metadata: FxHashMap::default(), is_whole: false };
+    let mut profile = Profile { records: Vec::new(), metadata: FxHashMap::default(), is_whole: false };
     let (mut stream, mut number, mut lost_lines) = (Stream::default(), 0, false);
     let result = (&mut input).for_byte_line_with_terminator(|line| {
         number += 1;

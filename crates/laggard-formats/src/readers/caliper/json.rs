@@ -53,6 +53,6 @@ fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let metadata = json.as_object().into_iter().flatten().filter(|(_, value)| !value.is_array());
     let metadata = metadata.map(|(key, value)| (key.clone(), value.as_str().map_or(value.to_string(), str::to_owned)));
     let records = list("data").iter().map(record).collect();
-    Profile { format: FORMAT.name, records, metadata: metadata.collect(), is_whole: true }.deliver(sink);
+    Profile { records, metadata: metadata.collect(), is_whole: true }.deliver(sink);
     Ok(())
 }

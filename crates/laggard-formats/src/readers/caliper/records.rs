@@ -83,7 +83,6 @@ impl Record {
 }
 
 pub struct Profile {
-    pub format: &'static str,
     pub records: Vec<Record>,
     pub metadata: FxHashMap<String, String>,
     pub is_whole: bool,
@@ -94,7 +93,7 @@ impl Profile {
         self.records.retain(|record| !record.path.is_empty());
         let text = |key: &str| self.metadata.get(key).map(String::as_str);
         let count = |key| text(key).and_then(integer::<u32>);
-        let mut run = Run { complete: self.is_whole, ..Run::new(self.format, sink.file()) };
+        let mut run = Run { complete: self.is_whole, ..Run::new(super::CALI.name, sink.file()) };
         (run.threads, run.nodes) = (count("threads"), count("numhosts"));
         run.case = text("executablepath").or(text("executable")).map(|path| base_name(path).to_owned());
         run.ranks = count("mpi.world.size").or(count("jobsize"));

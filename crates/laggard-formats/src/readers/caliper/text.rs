@@ -100,7 +100,7 @@ impl OpenTable {
             Record { path, line, values: values.collect() }
         };
         let records = self.rows.into_iter().map(record).collect();
-        Profile { format: FORMAT.name, records, metadata: FxHashMap::default(), is_whole }.deliver(sink);
+        Profile { records, metadata: FxHashMap::default(), is_whole }.deliver(sink);
     }
 }
 

@@ -40,7 +40,7 @@ struct Log {
 
 fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let [whole, regions] = ["run", REGIONS].map(|name| Gather::new(name, Structure::Tree));
-    let (run, origin) = (Run { complete: false, ..Run::new(FORMAT.name, sink.file()) }, sink.origin(1));
+    let (run, origin) = (Run { complete: false, ..Run::new(super::BANNER.name, sink.file()) }, sink.origin(1));
     let (open_regions, traffic) = (Vec::new(), Vec::new());
     let mut log = Log { run, origin, whole, regions, rank: 0, host: None, open_regions, mpi: None, traffic };
     let mut lost_tags = false;

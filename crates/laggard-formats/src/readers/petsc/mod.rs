@@ -63,6 +63,8 @@ impl LineReader for Reader {
                 summary.heading(line);
             } else if is_rule(text, '-') || text.starts_with("Object Type") {
                 self.hand_over(true, sink);
+            } else if text.starts_with("Warning -- total time of event") {
+                // It precedes an event that spans stages, which its times show too.
             } else if !text.is_empty() && (line.unfinished || summary.event(line).is_none()) {
                 summary.report.bad_row(line, sink);
             }
