@@ -96,9 +96,8 @@ impl Reader {
             }
             Section::Breakdown(_) if text.is_empty() => self.section = Section::Notes,
             Section::Activities | Section::Breakdown(_) if !is_rule(text, '-') && !text.is_empty() => {
-                if self.row(line).is_none() {
-                    self.report.iter_mut().for_each(|report| report.bad_row(line, sink));
-                }
+                let is_row = self.row(line).is_some();
+                self.report.iter_mut().filter(|_| !is_row).for_each(|report| report.bad_row(line, sink));
             }
             Section::Times if text.starts_with("Time:") => {
                 report.run.elapsed = text.split_whitespace().nth(2).and_then(real);
