@@ -22,7 +22,9 @@ impl Piece for Echo {
         let mut kept: Vec<Echo> = Vec::new();
         for mut echo in echoes {
             // A killed run's buffered copy ends sooner.
-            let repeats = |known: &&mut Echo| known.times.iter().zip(&echo.times).all(|(a, b)| a == b);
+            let repeats = |known: &&mut Echo| {
+                known.run.ranks == echo.run.ranks && known.times.iter().zip(&echo.times).all(|(a, b)| a == b)
+            };
             let Some(known) = kept.iter_mut().find(repeats) else {
                 kept.push(echo);
                 continue;

@@ -34,7 +34,7 @@ impl LineReader for Reader {
             table.run.ranks = after(text, TITLE);
             self.table = Some(table);
         } else if text.contains("MPP_STACK high water mark") || text.ends_with("mavg/tavg") {
-            self.hand_over(true, sink);
+            self.hand_over(self.has_hits.is_some(), sink);
         } else if text.ends_with("pemin pemax") {
             self.has_hits = Some(text.starts_with("hits"));
         } else if let Some((table, has_hits)) = self.table.as_mut().zip(self.has_hits)

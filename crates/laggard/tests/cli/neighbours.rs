@@ -233,7 +233,7 @@ fn a_drhook_rank_counts_as_its_slowest_thread() {
 
 #[test]
 fn a_teuchos_tree_and_its_solvers_tables_are_one_run() {
-    assert_row(&only_run("teuchos"), json!({"ranks": 4, "case": "Pond", "arguments": "shallow.yaml", "elapsed": 21}));
+    assert_row(&only_run("teuchos"), json!({"ranks": 4, "case": "Pond shallow.yaml", "elapsed": 21}));
     assert_timers(
         "teuchos",
         json!({

@@ -59,7 +59,10 @@ impl LineReader for Reader {
 impl Reader {
     fn hand_over(&mut self, sink: &mut Sink) {
         let Reader { mut steps, v4, v5 } = std::mem::take(self);
-        let killed = || (!steps.is_empty()).then(|| Run { complete: false, ..Run::new(FORMAT.name, sink.file()) });
+        // Any program might print such steps, so without a report only the file's name says that they are NEMO's.
+        let is_nemo = sink.directory_and_name().1.contains("timing.output");
+        let killed =
+            || (is_nemo && !steps.is_empty()).then(|| Run { complete: false, ..Run::new(FORMAT.name, sink.file()) });
         let Some(mut run) = v4.map(v4::Timing::into_run).or(v5.map(v5::Timing::into_run)).or_else(killed) else {
             return;
         };

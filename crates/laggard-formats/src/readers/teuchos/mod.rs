@@ -34,6 +34,8 @@ const MOST_BANNER_LINES: u64 = 6;
 struct Launch {
     ranks: Option<u32>,
     arguments: Option<String>,
+    /// A test driver's, whose log holds many cases of one program.
+    is_test: bool,
 }
 
 impl Launch {
@@ -48,7 +50,8 @@ impl Launch {
         let program = rest.iter().position(|word| word.contains('/')).unwrap_or(0);
         let arguments = rest.iter().skip(program + 1).map(|word| base_name(word)).join(" ");
         let ranks = options.get(at + 1).and_then(|count| integer(count));
-        Self { ranks, arguments: Some(arguments).filter(|arguments| !arguments.is_empty()) }
+        let is_test = LAUNCHES[..2].iter().any(|marker| text.contains(marker));
+        Self { ranks, is_test, arguments: Some(arguments).filter(|arguments| !arguments.is_empty()) }
     }
 }
 
@@ -139,10 +142,15 @@ impl Piece for Printed {
 
 fn merge(job: Vec<Printed>) -> Option<Run> {
     let main = job.iter().position_max_by_key(|printed| (printed.is_tree, printed.run.ranks))?;
-    let Launch { ranks, arguments } = job[main].launch.clone().unwrap_or_default().1;
+    let Launch { ranks, arguments, is_test } = job[main].launch.clone().unwrap_or_default().1;
     // A table may be a sub-communicator's, so the job is at least as large as the largest.
     let ranks = job.iter().map(|printed| printed.run.ranks).max().flatten().max(ranks);
     let name = |at| if at == main { "run".to_owned() } else { format!("report {}", at + 1) };
     let named = job.into_iter().enumerate().map(|(at, printed)| (name(at), printed.run));
-    Some(Run { ranks, arguments, ..report::merge(named.collect(), main) })
+    let mut run = Run { ranks, arguments, ..report::merge(named.collect(), main) };
+    if is_test {
+        run.case =
+            run.case.into_iter().chain(run.arguments.take()).reduce(|program, input| format!("{program} {input}"));
+    }
+    Some(run)
 }
