@@ -95,11 +95,12 @@ fn a_damaged_row_is_reported_and_a_note_is_harmless() {
 #[test]
 fn a_search_takes_only_what_is_surely_timing() {
     let scratch = Scratch::new();
-    scratch.write("times.csv", "ranks,time\n1,8\n2,4\n");
+    scratch.write("times.csv", "ranks,time,PE\n1,8,0.9\n2,4,0.8\n");
     scratch.write("race.csv", "rank,name,time\n1,Ada,61.5\n");
     scratch.write("weather.csv", "region,min,mean,max\nnorth,1,2,3\n");
     scratch.write("energy.csv", "time,energy\n0.1,5\n");
     scratch.write("mesh.csv", "nodes,min,max\n900,1,2\n");
+    scratch.write("pop.csv", laggard(&["pop", "examples/mpip-strong", "--format", "mpip2pop"]).stdout);
     scratch.write("README.md", "| ranks | time |\n|---|---|\n| 1 | 9 |\n");
     scratch.write("scaling.csv", laggard(&["scale", &scratch.path("times.csv"), "--format", "csv"]).stdout);
     let outcome = laggard(&["export", "--table", "runs", &scratch.path("")]);

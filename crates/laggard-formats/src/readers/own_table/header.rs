@@ -158,6 +158,11 @@ impl Header {
                 (header.0[at].role, header.0[at].is_certain) = (Some(role), is_certain);
             }
         }
+        // In a row for each run, `PE` is an efficiency or a count, and not a rank.
+        if header.find(Role::Ranks).is_some() && header.find(Role::Timer).is_none() {
+            let doubtful = header.0.iter_mut().filter(|column| !column.is_certain);
+            doubtful.for_each(|column| column.role = column.role.filter(|&role| role != Role::Rank));
+        }
         header
     }
 

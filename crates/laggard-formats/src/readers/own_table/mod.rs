@@ -26,8 +26,19 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 /// A header that is further down is more likely part of a log or a document.
 const MOST_TITLE_LINES: usize = 10;
 /// The starts of the headers of Laggard's own answers, which a search must not take for more runs.
-const ANSWERS: [&str; 5] =
-    ["run,part,", "run,source,", "ranks,runs,time,", "ranks,elapsed,useful_mean", "ranks,time,low,"];
+const ANSWERS: &[&str] = &[
+    "run,part,",
+    "run,source,",
+    "run,call,location,",
+    "run,component,model,",
+    "run,component,phase,",
+    "ranks,runs,time,",
+    "ranks,elapsed,useful_mean,",
+    "ranks,time,low,",
+    "question,ranks,",
+    "timer,path,model,",
+    "# ranks,elapsed,avg useful,",
+];
 
 struct Row {
     line: u64,
