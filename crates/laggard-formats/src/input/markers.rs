@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 const SAMPLE: usize = 4;
 const STRIDE: usize = 5;
 const WINDOW: usize = SAMPLE + STRIDE - 1;
-/// Samples that are tested together, with one branch.
+/// Samples in one turn of the loop.
 const BATCH: usize = 8;
 /// A table of this size stays in the fastest cache.
 const SLOTS: usize = 1 << 15;
@@ -21,7 +21,7 @@ pub struct Markers {
     /// By hash, whether any marker may give such a sample.
     may_match: Box<[bool; SLOTS]>,
     /// The markers that give a sample, each with the sample's offset in it.
-    candidates: FxHashMap<Sample, Vec<(&'static [u8], usize)>>,
+    candidates: FxHashMap<u32, Vec<(&'static [u8], usize)>>,
     /// Markers that are too short to sample. Each costs a pass of its own.
     short: Vec<Finder<'static>>,
 }
@@ -51,7 +51,7 @@ impl Markers {
             };
             for (offset, &sample) in (start..).zip(window.array_windows()) {
                 search.may_match[slot(sample)] = true;
-                search.candidates.entry(sample).or_default().push((marker, offset));
+                search.candidates.entry(u32::from_le_bytes(sample)).or_default().push((marker, offset));
             }
         }
         search
@@ -60,27 +60,29 @@ impl Markers {
     /// A position inside each marker in `text`, in order.
     pub fn find(&self, text: &[u8]) -> Vec<usize> {
         let mut found = Vec::new();
-        let (batches, _) = text.as_chunks::<{ BATCH * STRIDE }>();
+        let (batches, rest) = text.as_chunks::<{ BATCH * STRIDE }>();
         for (number, batch) in batches.iter().enumerate() {
-            let samples = batch.as_chunks::<STRIDE>().0.iter();
-            if samples.fold(false, |any, &[a, b, c, d, _]| any | self.may_match[slot([a, b, c, d])]) {
-                self.confirm(text, number * batch.len(), &mut found);
+            for (place, &[a, b, c, d, _]) in batch.as_chunks::<STRIDE>().0.iter().enumerate() {
+                if self.may_match[slot([a, b, c, d])] {
+                    self.confirm(text, (number * BATCH + place) * STRIDE, &mut found);
+                }
             }
         }
-        self.confirm(text, batches.len() * BATCH * STRIDE, &mut found);
+        (text.len() - rest.len()..text.len()).step_by(STRIDE).for_each(|at| self.confirm(text, at, &mut found));
         found.extend(self.short.iter().flat_map(|finder| finder.find_iter(text)));
         found.sort_unstable();
         found
     }
 
-    /// Looks closely at the batch that begins at `start`.
-    #[inline(never)]
-    fn confirm(&self, text: &[u8], start: usize, found: &mut Vec<usize>) {
-        found.extend((start..text.len()).step_by(STRIDE).take(BATCH).filter(|&at| {
-            let sample = text[at..].first_chunk().filter(|&&sample| self.may_match[slot(sample)]);
-            let mut candidates = sample.and_then(|sample| self.candidates.get(sample)).into_iter().flatten();
-            candidates.any(|&(marker, offset)| at >= offset && text[at - offset..].starts_with(marker))
-        }));
+    #[cold]
+    fn confirm(&self, text: &[u8], at: usize, found: &mut Vec<usize>) {
+        let candidates = text[at..].first_chunk().and_then(|&sample| self.candidates.get(&u32::from_le_bytes(sample)));
+        for &(marker, offset) in candidates.map_or(&[][..], Vec::as_slice) {
+            // The first byte settles most cases without a call.
+            if at >= offset && text[at - offset] == marker[0] && text[at - offset..].starts_with(marker) {
+                return found.push(at);
+            }
+        }
     }
 }
 
