@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use laggard_model::{Name, Part, Run, Structure, Timer, TimerId};
+use laggard_model::{Name, Part, Run, Timer, TimerId};
 use rustc_hash::FxHashMap;
 
 /// A name that is the start of another is taken for a cut copy of it from this many bytes.
@@ -55,7 +55,7 @@ impl<'a> Aligned<'a> {
     /// alike are matched in order.
     pub fn with_renames(runs: &[&'a Run], renames: &Renames) -> Self {
         let parts = || runs.iter().enumerate().filter_map(|(at, run)| Some((at, run.main()?)));
-        let by_path = parts().all(|(_, part)| part.structure == Structure::Tree);
+        let by_path = parts().all(|(_, part)| part.structure.goes_by_path());
         let mut aligned = Aligned { rows: Vec::new() };
         let mut rows_of_key: FxHashMap<(Option<usize>, &str), Vec<usize>> = FxHashMap::default();
         for (at, part) in parts() {

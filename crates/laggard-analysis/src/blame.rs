@@ -11,11 +11,12 @@ pub struct Growth {
     pub max: Option<f64>,
     pub mean: Option<f64>,
     pub min: Option<f64>,
+    pub exclusive: Option<f64>,
 }
 
 impl Growth {
     pub fn from_fn(gain: impl Fn(Stat) -> Option<f64>) -> Self {
-        Self { max: gain(Stat::Max), mean: gain(Stat::Mean), min: gain(Stat::Min) }
+        Self { max: gain(Stat::Max), mean: gain(Stat::Mean), min: gain(Stat::Min), exclusive: gain(Stat::Exclusive) }
     }
 
     pub fn by(self, stat: Stat) -> Option<f64> {
@@ -23,6 +24,7 @@ impl Growth {
             Stat::Max => self.max,
             Stat::Mean => self.mean,
             Stat::Min => self.min,
+            Stat::Exclusive => self.exclusive,
         }
     }
 }
@@ -79,8 +81,12 @@ pub fn assign(aligned: &Aligned<'_>, growth: &[Growth], run_growth: f64, stat: S
             if idles && gain.mean.is_some_and(|mean| sign * mean < run_growth.abs()) { Stat::Mean } else { stat };
         let seconds = gain.by(stat)?;
         // Only means can be taken from one another; maxima belong to different ranks.
-        let outside_children = in_children[row].zip(gain.mean).map_or(seconds, |(children, all)| all - children);
-        let own_mean = gain.mean.map_or(seconds, |mean| mean - in_children[row].unwrap_or(0.0));
+        let outside_children = in_children[row].zip(gain.mean).map(|(children, all)| all - children);
+        // A flat list does not say what a timer's children are, but it may say what is left without them.
+        let outside_children =
+            gain.exclusive.filter(|_| !aligned.rows[row].part.structure.is_tree()).or(outside_children);
+        let (own_mean, outside_children) =
+            (outside_children.or(gain.mean).unwrap_or(seconds), outside_children.unwrap_or(seconds));
         let kind =
             if waits_for_another(aligned, growth, row, sign) { Kind::Wait } else { aligned.rows[row].first().kind };
         let own = match kind {

@@ -7,13 +7,16 @@
 //! }
 //! ```
 
+mod echo;
 mod fields;
 mod format;
+mod gather;
 mod input;
 mod join;
 mod naming;
 mod options;
 mod readers;
+mod report;
 mod sink;
 
 use std::path::PathBuf;
@@ -24,8 +27,8 @@ use rayon::prelude::*;
 
 pub use format::Format;
 pub use options::{Focus, Options, Wanted};
-pub use readers::FORMATS;
 pub use readers::timestamps::{Recipe, RecipeChoice, RecipeError};
+pub use readers::{ColumnChoice, FORMATS};
 
 /// Everything that could be read, and what could not.
 #[derive(Debug, Default)]

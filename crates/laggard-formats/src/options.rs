@@ -26,6 +26,8 @@ pub struct Options {
     pub tables: Wanted,
     pub recipe: RecipeChoice,
     pub focus: Option<Focus>,
+    /// What the columns of the user's own tables mean, where their titles do not say.
+    pub columns: Vec<crate::ColumnChoice>,
 }
 
 impl Options {

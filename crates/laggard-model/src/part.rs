@@ -7,6 +7,8 @@ pub enum Structure {
     Tree,
     /// A timer is known by its name and listed under one parent, with the time of all its callers.
     SharedTree,
+    /// A timer is known by its path, but those under one parent overlap.
+    Grouped,
     /// A list whose rows overlap. A `parent` is what convention says, and is not part of the path.
     #[default]
     Flat,
@@ -16,7 +18,16 @@ pub enum Structure {
 
 impl Structure {
     pub fn is_tree(self) -> bool {
-        matches!(self, Structure::Tree | Structure::SharedTree)
+        matches!(self, Structure::Tree | Structure::SharedTree | Structure::Grouped)
+    }
+
+    pub fn siblings_add_up(self) -> bool {
+        self.is_tree() && self != Structure::Grouped
+    }
+
+    /// Whether timers of one name under different parents are different timers.
+    pub fn goes_by_path(self) -> bool {
+        matches!(self, Structure::Tree | Structure::Grouped)
     }
 }
 
@@ -118,8 +129,9 @@ impl Part {
             }
         }
         for (timer, rest) in self.timers.iter_mut().zip(rest) {
-            // Rounding in the report can leave a little less than nothing.
-            timer.exclusive = rest.zip(timer.ranks).map(|(rest, ranks)| rest.max(0.0) / f64::from(ranks));
+            // Rounding in the report can leave a little less than nothing, and rounding here a little more.
+            let rest = rest.map(|rest| if Some(1e12 * rest) < rank_seconds(timer) { 0.0 } else { rest });
+            timer.exclusive = rest.zip(timer.ranks).map(|(rest, ranks)| rest / f64::from(ranks));
         }
     }
 }

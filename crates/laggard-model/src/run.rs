@@ -24,6 +24,8 @@ pub struct Run {
     /// Time steps in the run phase.
     pub steps: Option<f64>,
     pub simulated_days: Option<f64>,
+    /// Atoms, particles or grid points: what tells strong scaling from weak.
+    pub problem_size: Option<f64>,
     /// The program reached its end and its tables are whole.
     pub complete: bool,
     /// Anything else worth showing, as label and text.

@@ -79,6 +79,8 @@ pub enum Stat {
     Max,
     Mean,
     Min,
+    /// The mean time outside the timer's children. It tells causes from parents, and is no measure of a run.
+    Exclusive,
 }
 
 impl Stat {
@@ -87,6 +89,7 @@ impl Stat {
             Stat::Max => "max",
             Stat::Mean => "mean",
             Stat::Min => "min",
+            Stat::Exclusive => "self",
         }
     }
 
@@ -95,6 +98,7 @@ impl Stat {
             Stat::Max => "slowest rank",
             Stat::Mean => "mean over ranks",
             Stat::Min => "fastest rank",
+            Stat::Exclusive => "mean without nested timers",
         }
     }
 }
@@ -174,6 +178,7 @@ impl Timer {
             Stat::Max => self.max.or(self.mean),
             Stat::Mean => self.mean.or(self.max),
             Stat::Min => self.min,
+            Stat::Exclusive => self.exclusive,
         }
     }
 

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
 use itertools::Itertools;
-use laggard::formats::Options;
+use laggard::formats::{ColumnChoice, Options};
 use laggard::model::{Diagnostic, Level, Run};
 use laggard::render::visible;
 
@@ -32,6 +32,9 @@ pub struct Reading {
     /// The simulated length, for runs that do not state it
     #[arg(long, value_name = "DAYS", value_parser = positive)]
     days: Option<f64>,
+    /// What a column of your own table means, as in time=t_wall; may be repeated
+    #[arg(long, value_name = "ROLE=NAME")]
+    column: Vec<ColumnChoice>,
 }
 
 pub fn positive(text: &str) -> Result<f64, &'static str> {
@@ -95,6 +98,7 @@ impl Session {
         _ = rayon::ThreadPoolBuilder::new()
             .num_threads(reading.jobs.map_or_else(cores, NonZeroUsize::get))
             .build_global();
+        let options = Options { columns: reading.column.clone(), ..options };
         let mut input = laggard::formats::read(paths, options, &progress::Bar::new());
         input.runs.iter_mut().for_each(|run| run.simulated_days = run.simulated_days.or(reading.days));
         let has_errors = input.diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);

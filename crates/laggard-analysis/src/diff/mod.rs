@@ -133,7 +133,7 @@ fn unexplained(sides: &Sides<'_>, changes: &[Change<'_, '_>]) -> Option<f64> {
 fn describe_unexplained(sides: &Sides<'_>, unexplained: Option<f64>, unit: TimeUnit) -> Option<String> {
     let (old, new) = sides.totals();
     let (seconds, share) = (unexplained?.abs(), unexplained? / (new - old));
-    let is_tree = sides.comparison.runs[0].main().is_some_and(|part| part.structure.is_tree());
+    let is_tree = sides.comparison.runs[0].main().is_some_and(|part| part.structure.siblings_add_up());
     Some(match (share < 0.005, is_tree) {
         (true, true) => "The timers leave none of the change unexplained.".to_owned(),
         (true, false) => "The timers leave none of the change unexplained, though they may overlap.".to_owned(),

@@ -2,6 +2,7 @@
 
 pub(crate) mod grid;
 mod losses;
+mod stall;
 pub(crate) mod views;
 
 use itertools::Itertools;
@@ -103,6 +104,7 @@ fn scale_one(series: &Series<'_>, options: &Options, answer: &mut Answer) -> Res
 
     answer.title(format!("{}: {}", series.name, series.describe()));
     conclude(series, options.unit, answer);
+    stall::conclude(&grid, options.unit, answer);
     pop::conclude(series, &pop_columns, options.unit, answer);
     // POP has said all there is to say of computation as a whole.
     if pop_columns.is_empty() || losses.first().is_some_and(|worst| worst.row.first().kind != Kind::Computation) {

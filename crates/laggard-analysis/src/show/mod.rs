@@ -146,7 +146,7 @@ fn display_timers(part: &Part, rows: &[TimerRow<'_>], options: &Options, answer:
     ];
     let used =
         legend.iter().filter(|(mark, _)| shown.iter().any(|(_, row)| marks(row).contains(mark))).map(|(_, text)| *text);
-    let overlap = (!part.structure.is_tree()).then_some("Timers nest, so rows do not add up.");
+    let overlap = (!part.structure.siblings_add_up()).then_some("Timers nest, so rows do not add up.");
     let partial = (is_all_partial && shown.iter().any(|(_, row)| row.timer.gap == Some(Gap::SomeRanks)))
         .then_some("Times are from the ranks that reported them, not from all.");
     let more = format!("{} more with --top.", rows.len().saturating_sub(options.top));

@@ -119,10 +119,9 @@ fn causes(comparison: &Comparison<'_>, shifts: Vec<Shift>) -> Vec<Shift> {
     let change = |shift: &Shift| shift.after - shift.before;
     let mut growth = vec![Growth::from_fn(|_| Some(0.0)); comparison.aligned.rows.len()];
     for shift in &shifts {
-        shift
-            .row
-            .into_iter()
-            .for_each(|row| growth[row] = Growth { min: None, ..Growth::from_fn(|_| Some(change(shift))) });
+        shift.row.into_iter().for_each(|row| {
+            growth[row] = Growth { min: None, exclusive: None, ..Growth::from_fn(|_| Some(change(shift))) }
+        });
     }
     let largest = shifts.iter().map(change).max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
     let blames = blame::assign(&comparison.aligned, &growth, largest, comparison.measure.stat);

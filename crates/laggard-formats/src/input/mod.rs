@@ -1,6 +1,7 @@
 //! From a file to the readers: unpacking, decoding and recognition.
 
 mod label;
+mod markers;
 mod scan;
 pub mod walk;
 
@@ -50,7 +51,7 @@ pub fn read_stream(stream: &mut dyn Read, sink: Sink, named: bool) -> Vec<Sink> 
 }
 
 fn read_layer(stream: &mut dyn Read, mut sink: Sink, named: bool, layers: usize, sinks: &mut Vec<Sink>) {
-    let content = unpack(stream, layers, &mut sink, sinks);
+    let content = unpack(stream, named, layers, &mut sink, sinks);
     let is_empty = matches!(content, Ok(Content::Empty));
     let mut sink = conclude(sink, content, named);
     if is_empty {
@@ -68,7 +69,13 @@ enum Content {
     Archive { has_runs: bool },
 }
 
-fn unpack(stream: &mut dyn Read, layers: usize, sink: &mut Sink, members: &mut Vec<Sink>) -> io::Result<Content> {
+fn unpack(
+    stream: &mut dyn Read,
+    named: bool,
+    layers: usize,
+    sink: &mut Sink,
+    members: &mut Vec<Sink>,
+) -> io::Result<Content> {
     if layers > MOST_LAYERS {
         return Err(io::Error::other(format!("more than {MOST_LAYERS} layers of archives and compression")));
     }
@@ -83,9 +90,9 @@ fn unpack(stream: &mut dyn Read, layers: usize, sink: &mut Sink, members: &mut V
         _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => {
             return search_archive(&mut whole, sink, layers, members);
         }
-        _ => return read_content(&mut whole, sink),
+        _ => return read_content(&mut whole, named, sink),
     };
-    unpack(&mut inner, layers + 1, sink, members)
+    unpack(&mut inner, named, layers + 1, sink, members)
 }
 
 fn search_archive(stream: &mut dyn Read, archive: &Sink, layers: usize, sinks: &mut Vec<Sink>) -> io::Result<Content> {
@@ -102,7 +109,7 @@ fn search_archive(stream: &mut dyn Read, archive: &Sink, layers: usize, sinks: &
     Ok(Content::Archive { has_runs: sinks[before..].iter().any(|sink| !sink.pieces.is_empty()) })
 }
 
-fn read_content(stream: &mut dyn Read, sink: &mut Sink) -> io::Result<Content> {
+fn read_content(stream: &mut dyn Read, named: bool, sink: &mut Sink) -> io::Result<Content> {
     // Only a byte-order mark changes anything here; other bytes pass through as they are.
     let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
     let head = glance(&mut decoded)?;
@@ -116,6 +123,14 @@ fn read_content(stream: &mut dyn Read, sink: &mut Sink) -> io::Result<Content> {
     }
     if head.contains(&0) {
         return Ok(Content::Binary);
+    }
+    for format in FORMATS {
+        if let Reading::Unmarked { recognise, read } = format.reading
+            && !scan::has_marker(&head)
+            && recognise(&head, sink, named)
+        {
+            return read(&mut BufReader::new(whole), sink).map(|()| Content::Text);
+        }
     }
     scan::scan(&mut whole, sink).map(|()| Content::Text)
 }

@@ -1,7 +1,7 @@
 //! Every fixture, cut short.
 
 use laggard::formats::{Options, read_bytes};
-use laggard::model::Run;
+use laggard::model::{Part, Run};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -10,9 +10,8 @@ use crate::support::root;
 const CUTS_PER_FILE: usize = 25;
 
 /// Each timer's statistics, by name.
-fn values(run: &Run) -> Vec<String> {
-    let Some(part) = run.main() else { return Vec::new() };
-    part.timers.iter().map(|t| format!("{} {:?}", t.name, [t.calls, t.min, t.mean, t.max])).collect()
+fn values(part: &Part) -> impl Iterator<Item = String> {
+    part.timers.iter().map(|t| format!("{} {:?}", t.name, [t.calls, t.min, t.mean, t.max]))
 }
 
 #[test]
@@ -23,10 +22,16 @@ fn a_cut_file_gives_the_same_values_or_an_incomplete_run() {
     for file in files.filter(|entry| entry.file_type().is_file()) {
         let (name, bytes) = (file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
         let read = |length| read_bytes(&[(name, &bytes[..length])], Options::default()).runs;
-        let right: Vec<String> = read(bytes.len()).iter().flat_map(values).collect();
+        // A cut between two reports leaves the first as the main part.
+        let right: Vec<String> = read(bytes.len()).iter().flat_map(|run| &run.parts).flat_map(values).collect();
         for length in (0..CUTS_PER_FILE).map(|_| rng.random_range(0..=bytes.len())) {
             let runs = read(length);
-            let wrong = runs.iter().filter(|run| run.complete).flat_map(values).find(|value| !right.contains(value));
+            let wrong = runs
+                .iter()
+                .filter(|run| run.complete)
+                .filter_map(Run::main)
+                .flat_map(values)
+                .find(|value| !right.contains(value));
             faults.extend(wrong.map(|value| format!("{} cut at {length}: {value}", file.path().display())));
         }
     }
