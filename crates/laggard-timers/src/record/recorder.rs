@@ -1,0 +1,274 @@
+//! One thread's stack of running timers.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::index::Index;
+use super::key::{Key, mix};
+use super::node::{Ledger, Node, NodeRef, Role};
+use super::switches::Context;
+use crate::counters::{Meter, Plan, Reading};
+use crate::names::Name;
+use crate::{Totals, clock, message};
+
+pub struct Recorder {
+    /// The innermost running timer. Its ancestors are the rest of the stack.
+    top: NodeRef,
+    pub context: Context,
+    by_name: Index,
+    by_handle: Index,
+    depth_limit: u32,
+    meter: Meter,
+    /// The counters at the start of each counted timer on the stack.
+    readings: Vec<Reading>,
+    /// By name, timers that were running when one around them stopped. They leave the stack, so that a forgotten stop
+    /// does not change the paths of all later timers.
+    strays: FxHashMap<u32, Stray>,
+    /// The nodes of each name.
+    namesakes: FxHashMap<u32, Vec<NodeRef>>,
+    reported: FxHashSet<(Mistake, u32)>,
+    pub ledger: Arc<Ledger>,
+}
+
+struct Stray {
+    node: NodeRef,
+    started: u64,
+    reentered: u64,
+    reading: Option<Reading>,
+    /// The name's total when it left the stack. Calls since then lie inside this one.
+    ticks_before: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Mistake {
+    Overlap,
+    NotRunning,
+}
+
+impl Recorder {
+    pub fn new(depth_limit: u32, counters: Arc<Plan>) -> Self {
+        let (ledger, nameless) = (Arc::<Ledger>::default(), Name::of(b""));
+        let (context, readings, strays, namesakes, reported) = Default::default();
+        let top = ledger.push(Node::new(None, context, nameless, nameless, Role::Ignored));
+        let (by_name, by_handle, meter) = (Index::new(), Index::new(), Meter::new(counters));
+        Self { top, context, by_name, by_handle, depth_limit, meter, readings, strays, namesakes, reported, ledger }
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.top.depth
+    }
+
+    #[inline(always)]
+    fn slot(&self, hash: u64) -> u64 {
+        mix(hash, self.top.address() ^ self.context.bits())
+    }
+
+    #[inline(always)]
+    fn is_here(&self, node: NodeRef) -> bool {
+        node.parent == Some(self.top) && node.context == self.context
+    }
+
+    #[inline(always)]
+    fn known_child(&self, name: &[u8]) -> Option<NodeRef> {
+        let key = Key::of(name);
+        self.by_name.find(self.slot(key.hash(name)), |node| self.is_here(node) && node.is_spelt(&key, name))
+    }
+
+    #[inline(always)]
+    fn handled_child(&self, handle: usize) -> Option<NodeRef> {
+        self.by_handle.find(self.slot(handle as u64), |node| self.is_here(node) && node.handle == handle)
+    }
+
+    /// The `try_` functions are the hot path. They cannot panic, and return false, having changed nothing, where
+    /// [`Self::start`] or [`Self::stop`] is needed.
+    #[inline(always)]
+    pub fn try_start(&mut self, name: &[u8]) -> bool {
+        self.known_child(name).is_some_and(|node| self.try_push(node))
+    }
+
+    #[inline(always)]
+    pub fn try_start_handle(&mut self, handle: usize) -> bool {
+        self.handled_child(handle).is_some_and(|node| self.try_push(node))
+    }
+
+    #[inline(always)]
+    pub fn try_stop(&mut self, name: &[u8]) -> bool {
+        self.top.is_spelt(&Key::of(name), name) && self.try_pop()
+    }
+
+    #[inline(always)]
+    pub fn try_stop_handle(&mut self, handle: usize) -> bool {
+        self.top.handle == handle && self.try_pop()
+    }
+
+    #[inline(always)]
+    fn try_push(&mut self, node: NodeRef) -> bool {
+        let plain = matches!(node.role, Role::Timed);
+        if plain {
+            self.push(node);
+        }
+        plain
+    }
+
+    #[inline(always)]
+    fn try_pop(&mut self) -> bool {
+        let top = self.top;
+        let plain = top.context == self.context && matches!(top.role, Role::Timed) && top.reentered.get() == 0;
+        if plain {
+            self.pop(clock::now());
+        }
+        plain
+    }
+
+    #[inline(always)]
+    fn push(&mut self, node: NodeRef) {
+        self.top = node;
+        node.started.set(clock::now());
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, now: u64) {
+        let node = self.top;
+        node.count_call(now.saturating_sub(node.started.get()));
+        node.started.set(0);
+        self.top = node.parent.unwrap_or(node);
+    }
+
+    fn child(&mut self, spelling: &[u8]) -> NodeRef {
+        self.known_child(spelling).unwrap_or_else(|| {
+            let name = Name::of(&self.context.full_name(spelling));
+            let role = match self.top.chain().find(|running| running.name == name) {
+                Some(running) => Role::Reentry(running),
+                None if self.depth() >= self.depth_limit => Role::Ignored,
+                None if self.meter.covers(name) => Role::Counted,
+                None => Role::Timed,
+            };
+            let node = self.ledger.push(Node::new(Some(self.top), self.context, Name::of(spelling), name, role));
+            self.by_name.insert(self.slot(node.key.hash(spelling)), node);
+            self.by_handle.insert(self.slot(node.handle as u64), node);
+            self.namesakes.entry(name.number).or_default().push(node);
+            node
+        })
+    }
+
+    /// Returns the name's handle.
+    pub fn start(&mut self, name: &[u8]) -> usize {
+        let node = self.child(name);
+        match node.role {
+            Role::Timed => self.push(node),
+            Role::Counted => {
+                self.readings.push(self.meter.read(node.name));
+                self.push(node);
+            }
+            Role::Reentry(running) => running.reentered.add(1),
+            Role::Ignored => {}
+        }
+        node.handle
+    }
+
+    /// Returns false if the timer was not running.
+    pub fn stop(&mut self, name: &[u8]) -> bool {
+        let now = clock::now();
+        let node = self.child(name);
+        if let Role::Reentry(running) = node.role {
+            self.stop_running(running, now);
+        } else if !self.stop_stray(node.name, now) && node.role != Role::Ignored {
+            self.report(Mistake::NotRunning, node.name, || "was stopped but is not running".to_owned());
+            return false;
+        }
+        true
+    }
+
+    /// Stops the innermost timer if it was started as `name`, under whichever prefix.
+    pub fn stop_in_any_context(&mut self, name: &[u8]) -> bool {
+        let fits = self.depth() > 0 && self.top.spelling == name;
+        if fits {
+            self.stop_running(self.top, clock::now());
+        }
+        fits
+    }
+
+    fn stop_running(&mut self, node: NodeRef, now: u64) {
+        if let Some(fewer) = node.reentered.get().checked_sub(1) {
+            node.reentered.set(fewer);
+            return node.recursive_calls.add(1);
+        }
+        while self.top != node {
+            let inner = self.detach_top();
+            self.report(Mistake::Overlap, inner, || format!("overlaps \"{}\", which stopped first", node.name.text));
+        }
+        let reading = self.take_reading();
+        self.pop(now);
+        self.count_events(node, reading);
+    }
+
+    fn take_reading(&mut self) -> Option<Reading> {
+        if self.top.role == Role::Counted { self.readings.pop() } else { None }
+    }
+
+    fn count_events(&mut self, node: NodeRef, before: Option<Reading>) {
+        if let Some(before) = before {
+            let after = self.meter.read(node.name);
+            node.update_extra(|extra| after.add_since(&before, &mut extra.counters));
+        }
+    }
+
+    fn ticks_of(&self, name: &Name) -> u64 {
+        self.namesakes.get(&name.number).into_iter().flatten().map(|node| node.ticks()).sum()
+    }
+
+    fn detach_top(&mut self) -> &'static Name {
+        let (node, reading) = (self.top, self.take_reading());
+        let (started, reentered, ticks_before) = (node.started.get(), node.reentered.get(), self.ticks_of(node.name));
+        self.strays.insert(node.name.number, Stray { node, started, reentered, reading, ticks_before });
+        node.update_extra(|extra| extra.running = true);
+        node.started.set(0);
+        node.reentered.set(0);
+        self.top = node.parent.unwrap_or(node);
+        node.name
+    }
+
+    fn stop_stray(&mut self, name: &Name, now: u64) -> bool {
+        let Some(mut stray) = self.strays.remove(&name.number) else { return false };
+        if stray.reentered > 0 {
+            stray.reentered -= 1;
+            stray.node.recursive_calls.add(1);
+            self.strays.insert(name.number, stray);
+        } else {
+            let inside = self.ticks_of(name).saturating_sub(stray.ticks_before);
+            stray.node.count_call(now.saturating_sub(stray.started).saturating_sub(inside));
+            stray.node.update_extra(|extra| (extra.running, extra.overlaps) = (false, true));
+            self.count_events(stray.node, stray.reading);
+        }
+        true
+    }
+
+    fn report(&mut self, mistake: Mistake, name: &Name, what: impl FnOnce() -> String) {
+        if self.reported.insert((mistake, name.number)) {
+            message::once(&format!("\"{}\" {}", name.text, what()));
+        }
+    }
+
+    pub fn add(&mut self, name: &[u8], seconds: f64, calls: u64) {
+        let child = self.child(name);
+        let node = match child.role {
+            Role::Timed | Role::Counted => child,
+            Role::Reentry(running) => running,
+            Role::Ignored => return,
+        };
+        let seconds = if seconds.is_finite() && seconds > 0.0 { seconds } else { 0.0 };
+        let each = (calls > 0).then(|| seconds / calls as f64);
+        let added = Totals { calls, seconds, shortest_call: each, longest_call: each, ..Totals::default() };
+        node.update_extra(|extra| extra.add(&added));
+    }
+
+    /// Prepares for another thread to carry on. Timers that are running now will never finish.
+    pub fn end_thread(&mut self) {
+        while self.depth() > 0 {
+            self.detach_top();
+        }
+        self.strays.clear();
+        self.meter.close();
+    }
+}

@@ -1,0 +1,133 @@
+"""Builds programs against an installed laggard-timers, runs them, and checks what `laggard` makes of their files.
+
+Usage: installed.py PREFIX LAGGARD. Needs MPICH, gfortran, CMake, pkg-config and PAPI.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+PREFIX, LAGGARD = (Path(argument).resolve() for argument in sys.argv[1:3])
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+EXAMPLES = PROGRAMS.parents[3] / "examples/timers"
+ENVIRONMENT = {"PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig", "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+CC = ["cc", "-O2", "-Wall", "-Wextra", "-Werror", f"-I{PREFIX}/include"]
+STATIC = [f"{PREFIX}/lib/liblaggard_timers.a", "-lm", "-lpthread", "-ldl"]
+SHARED = [f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-llaggard_timers"]
+
+
+class Installed(unittest.TestCase):
+    def setUp(self) -> None:
+        self.directory = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def start(self, *command: str | Path, within: str = ".", **variables: str) -> subprocess.CompletedProcess[str]:
+        (self.directory / within).mkdir(parents=True, exist_ok=True)
+        environment = os.environ | ENVIRONMENT | variables
+        done = subprocess.run(
+            command, cwd=self.directory / within, env=environment, capture_output=True, text=True, timeout=120
+        )
+        self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout}{done.stderr}")
+        return done
+
+    def messages(self, *command: str | Path, within: str = ".", **variables: str) -> list[str]:
+        return [line.partition(": ")[2] for line in self.start(*command, within=within, **variables).stderr.splitlines()]
+
+    def table(self, name: str, command: str, *paths: str) -> list[dict[str, Any]]:
+        answer = json.loads(self.start(LAGGARD, command, *paths, "--format", "json", "--table", name).stdout)
+        self.assertEqual(answer["diagnostics"], [])
+        rows: list[dict[str, Any]] = answer["tables"][name]
+        return rows
+
+    def timers(self, *paths: str) -> dict[str, dict[str, Any]]:
+        return {row["timer"]: row for row in self.table("timers", "export", *paths) if row["part"] == "run"}
+
+    def test_laggard_finds_the_imbalance_in_the_examples(self) -> None:
+        self.start("cmake", "-S", EXAMPLES, "-B", "build", f"-DCMAKE_PREFIX_PATH={PREFIX}")
+        self.start("cmake", "--build", "build")
+        for program, culprit, slow_rank in [("model", "a:radiation", 3), ("solver", "assemble matrix", 0)]:
+            for ranks in "124":
+                command = ["mpiexec", "-n", ranks, f"{self.directory}/build/{program}", f"{EXAMPLES}/model.nml"]
+                self.assertEqual(self.messages(*command, within=f"{program}/np{ranks}", LAGGARD_MARKS_DIR="../.."), [])
+            timers = self.timers(f"{program}/np4")
+            self.assertEqual((timers[culprit]["ranks"], timers[culprit]["max_rank"]), (4, slow_rank))
+            self.assertGreater(timers[culprit]["max"], 2 * timers[culprit]["mean"])
+            self.assertNotIn("a:cloud fraction", timers)
+            self.assertEqual([row["ranks"] for row in self.table("scaling", "scale", program)], [1, 2, 4])
+            self.assertEqual(self.table("losses", "scale", program)[0]["timer"], culprit)
+        marks = [line.split(",") for line in (self.directory / "timing_3_4_1.dat").read_text().splitlines()]
+        self.assertEqual([mark[1:] for mark in marks[:3]], [["1", "pre_step"], ["1", "post_step"], ["2", "pre_step"]])
+
+    def test_perf_mod_through_pkg_config(self) -> None:
+        flags = self.start("pkg-config", "--cflags", "--libs", "laggard-timers").stdout.split()
+        self.start("mpifort", PROGRAMS / "fortran.f90", *flags, "-o", "program")
+        # As an editor on another system saves it.
+        namelist = (PROGRAMS / "fortran.nml").read_text().rstrip().replace("\n", "\r\n")
+        (self.directory / "drv_in").write_text(namelist, encoding="utf-8-sig")
+        messages = self.messages("mpiexec", "-n", "3", "../program", "../drv_in", within="run")
+        self.assertRegex("\n".join(messages), r"\Acannot write no/such/directory: .*\Z")
+        texts = ["chosen.1", "direct", "timing.0", "timing.2", "timing_all", "timing_stats"]
+        self.assertEqual(set(os.listdir(self.directory / "run")), {*texts, *(f"{name}.json" for name in texts)})
+        for file in ["timing_stats", "timing_all", "direct", "timing_all.json"]:
+            timers = self.timers(f"run/{file}")
+            given = [timers["given"][column] for column in ["calls", "min", "mean", "max", "max_rank"]]
+            self.assertEqual((given, timers["last rank only"]["ranks"]), ([2000002, 1.5, 2.5, 3.5, 2], 1))
+        self.assertRegex((self.directory / "run/timing_stats").read_text(), r'\n"given" +- +3 +3 +6000006 ')
+        self.assertEqual({row["rank"] for row in self.table("rank_timers", "export", "run/timing_all.json")}, {0, 1, 2})
+
+    def test_a_malformed_namelist_gives_the_defaults_through_libgptl(self) -> None:
+        flags = [f"-I{PREFIX}/include", f"-L{PREFIX}/lib", "-lgptl"]
+        self.start("mpifort", "-fopenmp", EXAMPLES / "model.f90", *flags, "-o", "program")
+        (self.directory / "drv_in").write_text("&prof_inparm profile_disable = T, profile_typo = 1 /\n")
+        messages = self.messages("mpiexec", "-n", "2", "./program", "drv_in")
+        self.assertRegex("\n".join(messages), r"\Adrv_in: prof_inparm is malformed.*profile_typo\Z")
+        self.assertEqual(self.timers("model_timing_stats.json")["total"]["ranks"], 2)
+
+    def test_the_c_interface(self) -> None:
+        for name, libraries, clock in [("static", STATIC, ""), ("shared", SHARED, "monotonic")]:
+            self.start(*CC, PROGRAMS / "interface.c", *libraries, "-o", "program")
+            self.assertEqual(self.messages("../program", within=name, LAGGARD_CLOCK=clock), [])
+            for files in [["timing.summary"], ["timing.summary.json"], ["timing.0", "timing.0.json"]]:
+                timers = self.timers(*(f"{name}/{file}" for file in files))
+                self.assertEqual((len(timers), timers["given"]["mean"], timers["name 0"]["calls"]), (10, 1.75, 20))
+            self.assertEqual(self.timers(f"{name}/at_exit")["until exit"]["calls"], 1)
+            self.assertEqual((self.directory / name / "timing.0").read_text().count("Stats for thread 0:"), 2)
+            marks = re.sub(r"(?m)^\d+\.\d{9},", "", (self.directory / name / "timing_0_1_1.dat").read_text())
+            self.assertEqual(marks, f"{2**64 - 1},pre_write_ first\n0,post_write\n")
+
+    def test_each_mistake_is_reported_once(self) -> None:
+        self.start(*CC, PROGRAMS / "mistakes.c", *STATIC, "-o", "program")
+        expected = [
+            "the timers are not initialised",
+            "77 is not an option or an event",
+            "PAPI is unavailable, so nothing is counted: absent.so cannot be loaded; "
+            "LAGGARD_PAPI_LIBRARY can give its path",
+            '"never started" was stopped but is not running',
+            '"b" overlaps "a", which stopped first',
+            '"forgotten" overlaps "step", which stopped first',
+            'time that is negative or not finite cannot be added to "negative"',
+            '"forgotten" is still running; only its finished calls are counted',
+            "cannot write no/such/directory: No such file or directory (os error 2)",
+        ]
+        self.assertEqual(self.messages("./program", LAGGARD_PAPI_LIBRARY="absent.so"), expected)
+
+    def test_openmp(self) -> None:
+        for libraries in [STATIC, SHARED, [*STATIC, "-static"]]:
+            self.start(*CC, "-fopenmp", PROGRAMS / "openmp.c", *libraries, "-o", "program")
+            self.assertEqual(self.messages("./program"), [])
+
+    def test_papi_counts_in_the_chosen_timers(self) -> None:
+        self.start(*CC, "-fopenmp", PROGRAMS / "counters.c", *STATIC, "-lsde", "-o", "program")
+        self.assertRegex("\n".join(self.messages("../program", within="run")), r"\ANO_SUCH_EVENT is not counted: .*\Z")
+        rows = self.table("counters", "export", "run")
+        counts = {row["path"]: row["count"] for row in rows if row["event"] == "sde:::toy::cells"}
+        self.assertEqual(counts, {"total": 1030, "total > a:physics": 30, "a:threaded": 10})
+        self.assertEqual(self.timers("run/timing.0")["o:tracers"]["calls"], 10)
+
+
+unittest.main(argv=[sys.argv[0], *sys.argv[3:]])
