@@ -1,0 +1,116 @@
+//! A JSON file with exact values takes the place of the text file that it was written beside.
+
+use itertools::Itertools;
+use laggard_model::{Diagnostic, Run, Table};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Content, Conventions, FileName, RankTree, Report};
+use crate::naming::without_compression_ending;
+use crate::sink::Sink;
+
+/// What the JSON has besides the times by name.
+pub struct Exact<T> {
+    /// The same in all files that the ranks wrote together.
+    pub report_id: Option<String>,
+    pub paths: T,
+    pub counters: Table,
+}
+
+fn add<T>(rank: Option<u32>, by_name: T, more: Exact<T>, wrap: impl Fn(T) -> Content, sink: &mut Sink) {
+    let exact = Some(Box::new(Exact { report_id: more.report_id, paths: wrap(more.paths), counters: more.counters }));
+    sink.piece(String::new(), Report { name: FileName::of(sink, rank), content: wrap(by_name), exact });
+}
+
+pub fn add_exact_summary(run: Run, more: Exact<Run>, conventions: Conventions, sink: &mut Sink) {
+    add(None, run, more, |run| Content::Summary(Box::new(run), conventions), sink);
+}
+
+pub fn add_exact_tree(tree: RankTree, more: Exact<RankTree>, conventions: Conventions, sink: &mut Sink) {
+    add(Some(tree.rank), tree, more, |tree| Content::Tree(tree, conventions), sink);
+}
+
+impl Report {
+    fn file(&self) -> &str {
+        match &self.content {
+            Content::Summary(run, _) => run.source(),
+            Content::Tree(tree, _) => &tree.origin.file,
+            _ => "",
+        }
+    }
+
+    /// The name of the text file, which its JSON file shares.
+    fn text_file(&self) -> &str {
+        let file = without_compression_ending(self.file());
+        file.strip_suffix(".json").unwrap_or(file)
+    }
+
+    /// The sum of all times, and how far rounding in the text can move it. None if the report is damaged.
+    fn checksum(&self) -> Option<(f64, f64)> {
+        let times: Vec<f64> = match &self.content {
+            Content::Summary(run, _) if run.complete => run
+                .main()?
+                .timers
+                .iter()
+                .filter(|timer| timer.calls.is_some())
+                .filter_map(|timer| timer.total)
+                .collect(),
+            Content::Tree(tree, _) if tree.complete => {
+                let samples = tree.part.timers.iter().flat_map(|timer| &timer.samples);
+                samples.filter(|sample| sample.calls.is_some()).map(|sample| sample.time).collect()
+            }
+            _ => return None,
+        };
+        let sum: f64 = times.iter().sum();
+        Some((sum, 1e-6 * (sum + times.len() as f64)))
+    }
+
+    fn report_id(&self) -> Option<&str> {
+        self.exact.as_ref()?.report_id.as_deref()
+    }
+}
+
+/// Text may have been appended to, so the JSON stands for its last reports.
+fn agree(exact: &[&Report], text: &[&Report]) -> bool {
+    let mut sums = exact.iter().rev().zip(text.iter().rev()).filter_map(|(a, b)| a.checksum().zip(b.checksum()));
+    sums.all(|((a, slack), (b, _))| (a - b).abs() <= slack)
+}
+
+/// Leaves out the text files that have a JSON file, and JSON files that are left over from another run.
+pub(super) fn prefer(reports: Vec<Report>, diagnostics: &mut Vec<Diagnostic>) -> Vec<(FileName, Content)> {
+    let mut unwanted: FxHashSet<String> = FxHashSet::default();
+    let mut refuse = |report: &Report, why: Option<String>| {
+        if unwanted.insert(report.file().to_owned()) {
+            diagnostics.extend(why.map(|why| Diagnostic::warning(format!("left out: {why}")).in_file(report.file())));
+        }
+    };
+    let texts = reports.iter().filter(|report| report.exact.is_none()).into_group_map_by(|report| report.text_file());
+    let mut summaries = FxHashMap::default();
+    let mut trees = Vec::new();
+    for (file, exact) in &reports.iter().filter(|report| report.exact.is_some()).chunk_by(|report| report.text_file()) {
+        let (exact, text) = (exact.collect_vec(), texts.get(file).map_or(&[][..], Vec::as_slice));
+        let first = exact[0];
+        if !agree(&exact, text) {
+            refuse(first, Some(format!("its times are not those of {file}, so it is of another run")));
+            continue;
+        }
+        text.iter().for_each(|report| refuse(report, None));
+        match first.content {
+            Content::Summary(..) => drop(summaries.insert((&first.name.job, first.name.checkpoint), first)),
+            _ => trees.push(first),
+        }
+    }
+    for tree in trees {
+        let summary = summaries.get(&(&tree.name.job, tree.name.checkpoint));
+        if let Some(summary) =
+            summary.filter(|summary| summary.report_id().zip(tree.report_id()).is_some_and(|(a, b)| a != b))
+        {
+            refuse(tree, Some(format!("it was not written together with {}", summary.file())));
+        }
+    }
+    let mut kept = Vec::with_capacity(reports.len());
+    for Report { name, content, exact } in reports.into_iter().filter(|report| !unwanted.contains(report.file())) {
+        let paths = exact.map(|exact| (name.clone(), Content::Paths(Box::new(exact.paths), exact.counters)));
+        kept.extend([(name, content)].into_iter().chain(paths));
+    }
+    kept
+}
