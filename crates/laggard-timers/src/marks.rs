@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex};
 
 use crate::clock::{self, Clock};
 use crate::names::Name;
@@ -27,8 +27,6 @@ static SAVED: AtomicBool = AtomicBool::new(true);
 pub static REFUSED: AtomicBool = AtomicBool::new(false);
 
 fn new_log() -> Log {
-    static FIRST: Once = Once::new();
-    FIRST.call_once(|| process::at_exit(save));
     Clock::get();
     let log = Log::default();
     lock(&LOGS).push(log.clone());
@@ -48,6 +46,7 @@ pub fn mark(step: impl AsRef<[u8]>, value: u64) {
     if SAVED.load(Relaxed) {
         SAVED.store(false, Relaxed);
         *lock(&UNSAVED) = Some(std::process::id());
+        process::at_exit(save);
     }
 }
 

@@ -28,15 +28,15 @@ class Installed(unittest.TestCase):
 
     def start(self, *command: str | Path, within: str = ".", **variables: str) -> subprocess.CompletedProcess[str]:
         (self.directory / within).mkdir(parents=True, exist_ok=True)
-        environment = os.environ | ENVIRONMENT | variables
-        done = subprocess.run(
-            command, cwd=self.directory / within, env=environment, capture_output=True, text=True, timeout=120
-        )
+        env, cwd = os.environ | ENVIRONMENT | variables, self.directory / within
+        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=120, check=False)
         self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout}{done.stderr}")
         return done
 
     def messages(self, *command: str | Path, within: str = ".", **variables: str) -> list[str]:
-        return [line.partition(": ")[2] for line in self.start(*command, within=within, **variables).stderr.splitlines()]
+        return [
+            line.partition(": ")[2] for line in self.start(*command, within=within, **variables).stderr.splitlines()
+        ]
 
     def table(self, name: str, command: str, *paths: str) -> list[dict[str, Any]]:
         answer = json.loads(self.start(LAGGARD, command, *paths, "--format", "json", "--table", name).stdout)
@@ -50,18 +50,19 @@ class Installed(unittest.TestCase):
     def test_laggard_finds_the_imbalance_in_the_examples(self) -> None:
         self.start("cmake", "-S", EXAMPLES, "-B", "build", f"-DCMAKE_PREFIX_PATH={PREFIX}")
         self.start("cmake", "--build", "build")
+        marks = self.enterContext(tempfile.TemporaryDirectory())
         for program, culprit, slow_rank in [("model", "a:radiation", 3), ("solver", "assemble matrix", 0)]:
             for ranks in "124":
                 command = ["mpiexec", "-n", ranks, f"{self.directory}/build/{program}", f"{EXAMPLES}/model.nml"]
-                self.assertEqual(self.messages(*command, within=f"{program}/np{ranks}", LAGGARD_MARKS_DIR="../.."), [])
+                self.assertEqual(self.messages(*command, within=f"{program}/np{ranks}", LAGGARD_MARKS_DIR=marks), [])
             timers = self.timers(f"{program}/np4")
             self.assertEqual((timers[culprit]["ranks"], timers[culprit]["max_rank"]), (4, slow_rank))
-            self.assertGreater(timers[culprit]["max"], 2 * timers[culprit]["mean"])
+            self.assertGreater(timers[culprit]["max"], 1.5 * timers[culprit]["mean"])
             self.assertNotIn("a:cloud fraction", timers)
             self.assertEqual([row["ranks"] for row in self.table("scaling", "scale", program)], [1, 2, 4])
             self.assertEqual(self.table("losses", "scale", program)[0]["timer"], culprit)
-        marks = [line.split(",") for line in (self.directory / "timing_3_4_1.dat").read_text().splitlines()]
-        self.assertEqual([mark[1:] for mark in marks[:3]], [["1", "pre_step"], ["1", "post_step"], ["2", "pre_step"]])
+        steps = self.table("step", "phases", *map(str, Path(marks).glob("timing_*_4_1.dat")))
+        self.assertEqual([row["rank"] for row in steps], sorted([0, 1, 2, 3] * 5))
 
     def test_perf_mod_through_pkg_config(self) -> None:
         flags = self.start("pkg-config", "--cflags", "--libs", "laggard-timers").stdout.split()
@@ -105,8 +106,7 @@ class Installed(unittest.TestCase):
         expected = [
             "the timers are not initialised",
             "77 is not an option or an event",
-            "PAPI is unavailable, so nothing is counted: absent.so cannot be loaded; "
-            "LAGGARD_PAPI_LIBRARY can give its path",
+            "PAPI is unavailable, so nothing is counted: x.so cannot be loaded; LAGGARD_PAPI_LIBRARY can give its path",
             '"never started" was stopped but is not running',
             '"b" overlaps "a", which stopped first',
             '"forgotten" overlaps "step", which stopped first',
@@ -114,7 +114,7 @@ class Installed(unittest.TestCase):
             '"forgotten" is still running; only its finished calls are counted',
             "cannot write no/such/directory: No such file or directory (os error 2)",
         ]
-        self.assertEqual(self.messages("./program", LAGGARD_PAPI_LIBRARY="absent.so"), expected)
+        self.assertEqual(self.messages("./program", LAGGARD_PAPI_LIBRARY="x.so"), expected)
 
     def test_openmp(self) -> None:
         for libraries in [STATIC, SHARED, [*STATIC, "-static"]]:

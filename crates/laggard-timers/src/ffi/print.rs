@@ -70,7 +70,11 @@ fn or_alone(ranks: Option<&Ranks>) -> &dyn Communicator {
 
 #[unsafe(no_mangle)]
 extern "C" fn laggard_write_statistics(ranks: Option<&Ranks>, file: Text) -> c_int {
-    status(|| collective::write_statistics(&*session()?, path(&file), or_alone(ranks)))
+    status(|| match session().map(|session| session.final_profile()) {
+        Ok(profile) => collective::write_statistics(Ok(&profile), path(&file), or_alone(ranks)),
+        // The other ranks wait for this one.
+        Err(error) => collective::write_statistics(Err(error), path(&file), or_alone(ranks)),
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -49,7 +49,11 @@ struct Farewell;
 
 impl Drop for Farewell {
     fn drop(&mut self) {
-        message::shield(leave);
+        // Thread 0 stays, since exit handlers run after this and may still stop its timers.
+        // SAFETY: the pointer is null or owned by this thread, and no call is in progress.
+        if LOCAL.with(|local| unsafe { local.thread.get().as_ref() }.is_some_and(|thread| thread.number != 0)) {
+            message::shield(leave);
+        }
     }
 }
 
@@ -93,7 +97,7 @@ impl Thread {
     }
 }
 
-/// Makes the caller thread 0. It has no `Farewell`, so that exit handlers can still stop its timers.
+/// Makes the caller thread 0.
 pub fn lead(session: &Arc<Session>) {
     leave();
     LOCAL.with(|local| local.thread.set(Box::into_raw(Thread::join(session.clone()))));
@@ -111,8 +115,9 @@ fn with_thread<T>(work: impl FnOnce(&mut Thread) -> T) -> Option<T> {
     let attempt = |local: &Local| {
         let epoch = EPOCH.0.load(Acquire);
         let joined = local.take().filter(|thread| !thread.session.ended.load(Relaxed)).or_else(|| {
+            let session = Session::current()?;
             let _ = FAREWELL.try_with(|_| ());
-            Session::current().map(Thread::join)
+            Some(Thread::join(session))
         });
         let Some(mut thread) = joined else {
             local.off_epoch.set(epoch);

@@ -56,9 +56,9 @@ fn neighbours(ranks: &dyn Communicator) -> (Option<u32>, Vec<u32>) {
 }
 
 /// The statistics of all ranks, on rank 0.
-fn reduce(ranks: &dyn Communicator, profile: &Profile) -> io::Result<Option<Summary>> {
+fn reduce(ranks: &dyn Communicator, profile: io::Result<&Profile>) -> io::Result<Option<Summary>> {
     let (parent, children) = neighbours(ranks);
-    let mut summary = Ok(Summary::of(profile, ranks.rank()));
+    let mut summary = profile.map(|profile| Summary::of(profile, ranks.rank()));
     for child in children {
         let lost = |_| io::Error::other(format!("the timers of rank {child} or those after it did not arrive"));
         let more = ranks.receive(child).and_then(|message| serde_json::from_slice(&message).map_err(lost));
@@ -78,8 +78,8 @@ fn agree_on_id(ranks: &dyn Communicator) -> io::Result<String> {
 }
 
 /// Rank 0 writes the statistics to `path`.
-pub fn write_statistics(session: &Session, path: &Path, ranks: &dyn Communicator) -> io::Result<()> {
-    let Some(summary) = reduce(ranks, &session.final_profile())? else { return Ok(()) };
+pub fn write_statistics(profile: io::Result<&Profile>, path: &Path, ranks: &dyn Communicator) -> io::Result<()> {
+    let Some(summary) = reduce(ranks, profile)? else { return Ok(()) };
     Pair::begin(path, &unique_id(), &Heading { id: None, ranks: Some(ranks.size()) }, Some(&summary))?.publish()
 }
 
@@ -90,7 +90,7 @@ pub fn write_all(session: &Session, base: &Path, ranks: &dyn Communicator, selec
     let world_rank = Some(process::place().map_or(rank, |place| place.rank));
     let id = agree_on_id(ranks)?;
     let heading = Heading { id: Some(&id), ranks: Some(size) };
-    let summary = if selection.statistics { reduce(ranks, &profile) } else { Ok(None) };
+    let summary = if selection.statistics { reduce(ranks, Ok(&profile)) } else { Ok(None) };
     let add_tree = |pair: &mut Pair, first| pair.add(session, &profile, world_rank, first);
     if selection.single_file {
         return write_in_turn(base, &id, &heading, ranks, summary, selection.tree.then_some(&add_tree));
@@ -213,7 +213,7 @@ mod tests {
             assert!(ranks.iter().all(|rank| neighbours(rank).1.len() <= size.next_power_of_two().ilog2() as usize));
             // Children have higher ranks than their parents, so in this order nobody waits.
             let mut results: Vec<_> =
-                ranks.iter().rev().map(|rank| reduce(rank, &profile(rank.rank)).unwrap()).collect();
+                ranks.iter().rev().map(|rank| reduce(rank, Ok(&profile(rank.rank))).unwrap()).collect();
             let summary = results.pop().flatten().unwrap();
             assert!(results.iter().all(Option::is_none));
             let all = &summary.timers[0];
@@ -232,10 +232,10 @@ mod tests {
     }
 
     #[test]
-    fn a_lost_rank_gives_no_statistics() {
-        let mut ranks = job(4);
-        ranks.pop();
-        let results: Vec<_> = ranks.iter().rev().map(|rank| reduce(rank, &profile(rank.rank)).is_ok()).collect();
-        assert_eq!(results, [false, true, false]);
+    fn a_rank_without_timers_gives_no_statistics() {
+        let (ranks, profile) = (job(4), profile(0));
+        let given = |rank| if rank == 3 { Err(io::Error::other("not initialised")) } else { Ok(&profile) };
+        let results: Vec<_> = ranks.iter().rev().map(|rank| reduce(rank, given(rank.rank)).is_ok()).collect();
+        assert_eq!(results, [false, false, true, false]);
     }
 }

@@ -66,7 +66,7 @@ static void stop_at_exit(void) {
 
 int main(void) {
     pair("before");
-    CHECK(!GPTLis_initialized() && GPTLsetutr(GPTLnanotime) == 0);
+    CHECK(!laggard_is_on() && !GPTLis_initialized() && GPTLsetutr(GPTLnanotime) == 0);
     CHECK(GPTLsetoption(GPTLcpu, 0) == 0 && GPTLsetoption(GPTLmaxthreads, 1) == 0 && GPTLinitialize() == 0);
     names();
     handles();
