@@ -36,6 +36,7 @@ pub static FORMATS: &[&Format] = &[
     &talp::CSV,
     &gptl::STATS,
     &gptl::TREE,
+    &gptl::JSON,
     &cime::FORMAT,
     &esmf::FORMAT,
     &mpas::FORMAT,

@@ -14,3 +14,4 @@ mod phases;
 mod ranks;
 mod scale;
 mod support;
+mod timers;

@@ -1,11 +1,13 @@
 //! GPTL and its Fortran layer perf_mod, as CESM and E3SM use them.
 
 pub mod conventions;
+mod json;
 mod stats;
 mod tree;
 
 use laggard_model::Timer;
 
+pub use json::FORMAT as JSON;
 pub use stats::FORMAT as STATS;
 pub use tree::FORMAT as TREE;
 

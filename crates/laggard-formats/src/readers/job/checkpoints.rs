@@ -3,7 +3,7 @@
 use laggard_model::{Diagnostic, Run};
 
 /// The model's date as `YYYYMMDD`, and the second of that day.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Stamp {
     pub date: u64,
     pub second: u32,
@@ -46,7 +46,7 @@ pub fn combine(last: Option<Run>, mut earlier: Vec<(Stamp, Run)>, diagnostics: &
     run.simulated_days = run.steps.zip(rate).map(|(steps, rate)| steps / rate);
     for (stamp, checkpoint) in earlier {
         checkpoint.sources.iter().for_each(|source| run.add_source(source));
-        run.parts.extend(checkpoint.parts.into_iter().map(|mut part| {
+        run.parts.extend(checkpoint.parts.into_iter().take(1).map(|mut part| {
             part.name = stamp.name().into();
             part
         }));

@@ -21,6 +21,7 @@ static CHECKPOINT: LazyLock<Regex> = LazyLock::new(|| compile(r"timing(?:_[0-9]{
 static RANK: LazyLock<Regex> =
     LazyLock::new(|| compile(r"\.([0-9]{1,7})(?:\.out|\.json)?$|^PET([0-9]+)\.ESMF_LogFile$"));
 
+#[derive(Clone)]
 pub struct FileName {
     /// The same for all files of one job.
     pub job: String,
@@ -43,6 +44,7 @@ impl FileName {
     /// `rank` is that of a file which one rank wrote.
     pub fn of(sink: &Sink, rank: Option<u32>) -> Self {
         let (directory, name) = sink.directory_and_name();
+        let name = name.strip_suffix(".json").unwrap_or(name);
         if let Some(copy) = COPY.captures(name) {
             return Self::of_profile(sink, &copy[1]);
         }

@@ -3,15 +3,17 @@
 
 mod checkpoints;
 mod components;
+mod exact;
 mod file_name;
 mod trees;
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Part, Run};
+use laggard_model::{Diagnostic, Part, Run, Table};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::components::locate;
+pub use self::exact::{Exact, add_exact_summary, add_exact_tree};
 use self::file_name::FileName;
 pub use self::file_name::{date_of, rank_in_name};
 pub use self::trees::RankTree;
@@ -26,16 +28,19 @@ enum Content {
     Summary(Box<Run>, Conventions),
     Tree(RankTree, Conventions),
     Profile(Profile),
+    /// More of the report before it: the same times by call path, and a table.
+    Paths(Box<Content>, Table),
 }
 
 struct Report {
     name: FileName,
     content: Content,
+    exact: Option<Box<Exact<Content>>>,
 }
 
 /// Copies of one job's files can be in different directories, so all reports meet in one join.
 fn add(name: FileName, content: Content, sink: &mut Sink) {
-    sink.piece(String::new(), Report { name, content });
+    sink.piece(String::new(), Report { name, content, exact: None });
 }
 
 pub fn add_summary(run: Run, conventions: Conventions, sink: &mut Sink) {
@@ -61,6 +66,8 @@ struct Snapshot {
     summary: Option<Run>,
     trees: Vec<RankTree>,
     conventions: Option<Conventions>,
+    paths: Option<Box<Snapshot>>,
+    tables: Vec<Table>,
 }
 
 impl Snapshot {
@@ -79,6 +86,13 @@ impl Snapshot {
                 self.trees.push(tree);
                 self.conventions = Some(conventions);
             }
+            Content::Paths(content, table) => {
+                self.paths.get_or_insert_default().take(*content);
+                match self.tables.iter_mut().find(|known| known.name == table.name) {
+                    Some(known) => known.append(table),
+                    None => self.tables.push(table),
+                }
+            }
             other => return Some(other),
         }
         None
@@ -91,12 +105,18 @@ impl Snapshot {
             components::fill_gap(&mut run.coupling.components, run.ranks);
             run.parts.push(part);
         }
+        let by_path = self.paths.and_then(|paths| paths.into_run(&mut Vec::new()));
+        run.parts
+            .extend(by_path.into_iter().flat_map(|run| run.parts).map(|part| Part { name: "paths".into(), ..part }));
+        self.tables.into_iter().for_each(|table| run.add_table(table));
         Some(run)
     }
 }
 
 fn have_same_times(a: &Run, b: &Run) -> bool {
-    let times = |run| Run::main(run).into_iter().flat_map(|part| &part.timers).map(|timer| (&timer.name, timer.max));
+    let timers = |run| Run::main(run).into_iter().flat_map(|part| &part.timers);
+    // One may be the text of the other's exact values.
+    let times = |run| timers(run).map(|timer| (&timer.name, timer.max.map(|max| format!("{max:.3}"))));
     times(a).eq(times(b))
 }
 
@@ -142,7 +162,7 @@ impl Piece for Report {
     fn join(reports: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
         let mut jobs: Vec<Job> = Vec::new();
         let mut latest: FxHashMap<String, usize> = FxHashMap::default();
-        for Report { name, content } in reports {
+        for (name, content) in exact::prefer(reports, diagnostics) {
             let left = match latest.get(&name.job) {
                 Some(&at) => jobs[at].take(&name, content),
                 None => Some(content),

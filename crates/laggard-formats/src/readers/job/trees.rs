@@ -53,6 +53,8 @@ impl Index {
                 part.timers.len() - 1
             });
             let known = &mut part.timers[id];
+            // A tree's own exclusive time holds only while it is the only one.
+            known.exclusive.take_if(|_| known.max.is_none() && !known.samples.is_empty());
             known.samples.extend(samples);
             known.shared |= timer.shared || known.parent.zip(parent).is_some_and(|(known, new)| known != new);
             if known.max.is_none() {
