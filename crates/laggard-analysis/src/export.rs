@@ -1,15 +1,32 @@
 //! The data itself, as tables.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Gap, Name, Part, Phase, Run, Table, Timer, TimerId, Unit};
+use laggard_model::{Answer, Gap, Name, Part, Phase, Run, Table, Timer, TimerId, Unit, Usage};
 
 use crate::{Error, Result, Selection};
 
-const COMMON_TABLES: [&str; 5] = ["timers", "runs", "rank_timers", "ranks", "components"];
+pub const COMMON_TABLES: [&str; 5] = ["timers", "runs", "rank_timers", "ranks", "components"];
 
 pub fn table_names(runs: &[Run]) -> Vec<&str> {
     let own = runs.iter().flat_map(|run| &run.tables).map(|table| &*table.name);
     COMMON_TABLES.into_iter().chain(own).unique().collect()
+}
+
+/// With those that were not asked for, and so not made.
+pub fn all_table_names(runs: &[Run]) -> String {
+    let on_request = runs.iter().flat_map(|run| &run.tables_on_request).map(Name::as_str);
+    table_names(runs).into_iter().chain(on_request).unique().join(", ")
+}
+
+/// What the other tables do not hold of each run, so that an export of all reads back whole.
+pub fn details(runs: &[Run]) -> Table {
+    let json = |run: &Run| {
+        let usage = Usage { ranks: Vec::new(), ..run.usage.clone() };
+        let tables = run.tables.iter().map(|table| table.slice(0..0)).collect();
+        let rest = Run { parts: Vec::new(), usage, tables, ..run.clone() };
+        serde_json::to_string(&rest).ok()
+    };
+    Table::of("run_details", runs).text("run", |run| &run.label).maybe_text("json", json).build()
 }
 
 /// The tables called `names`. `timers` limits the rows of those that have a row per timer.
@@ -23,9 +40,8 @@ pub fn export(runs: &[Run], names: &[&str], timers: &Selection) -> Result<Answer
             "rank_timers" => rank_timer_table(&timer_rows(runs, timers)),
             "ranks" => rank_table(runs),
             "components" => component_table(runs),
-            _ => own_table(runs, name).ok_or_else(|| {
-                Error(format!("there is no table {name}; these runs have {}", table_names(runs).join(", ")))
-            })?,
+            _ => own_table(runs, name)
+                .ok_or_else(|| Error(format!("there is no table {name}; these runs have {}", all_table_names(runs))))?,
         });
     }
     Ok(answer)
@@ -46,6 +62,14 @@ impl<'a> TimerRow<'a> {
 
     pub fn matches(&self, selection: &Selection) -> bool {
         selection.allows(self.timer, &self.path)
+    }
+
+    fn role(&self) -> Option<&'static str> {
+        match [self.part.whole, self.part.run_phase].map(|id| id == Some(self.id)) {
+            [true, true] => Some("whole, run phase"),
+            [true, false] => Some("whole"),
+            [false, is_run_phase] => is_run_phase.then_some("run phase"),
+        }
     }
 
     /// The mean time as a fraction of the run's.
@@ -84,6 +108,23 @@ pub(crate) fn timer_table(rows: &[TimerRow<'_>]) -> Table {
         .maybe_text("covers", |row| row.timer.gap.map(Gap::name))
         .text("file", |row| row.timer.origin.file.clone())
         .integer("line", |row| Some(row.timer.origin.line))
+        .real("message_bytes", Unit::Bytes, |row| row.timer.message_bytes)
+        // The rest lets this one table be read back as runs.
+        .integer("id", |row| Some(row.id))
+        .integer("parent_id", |row| row.timer.parent)
+        .flag("shared", |row| row.timer.shared)
+        .text("structure", |row| row.part.structure.name())
+        .maybe_text("role", TimerRow::role)
+        .text("run_format", |row| row.run.format.clone())
+        .maybe_text("run_case", |row| row.run.case.as_ref())
+        .maybe_text("run_date", |row| row.run.date.as_ref())
+        .integer("run_ranks", |row| row.run.ranks)
+        .integer("run_threads", |row| row.run.threads)
+        .seconds("run_elapsed", |row| row.run.elapsed)
+        .real("run_steps", Unit::Count, |row| row.run.steps)
+        .real("run_simulated_days", Unit::Count, |row| row.run.simulated_days)
+        .flag("run_complete", |row| row.run.complete)
+        .optional_from("total")
         .build()
 }
 
@@ -118,6 +159,7 @@ fn rank_timer_table(timers: &[TimerRow<'_>]) -> Table {
         .text("path", |(row, _)| row.path.clone())
         .integer("calls", |(_, sample)| sample.calls.map(u64::from))
         .seconds("time", |(_, sample)| sample.time)
+        .integer("id", |(row, _)| Some(row.id))
         .build()
 }
 

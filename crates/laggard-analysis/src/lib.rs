@@ -3,6 +3,7 @@
 
 mod align;
 mod blame;
+pub mod call_tree;
 pub mod check;
 pub mod compare;
 pub mod diff;

@@ -1,13 +1,14 @@
 //! Gathers the pieces of each job and lets their format make runs of them.
 
-use laggard_model::Diagnostic;
+use laggard_model::Run;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Input;
 use crate::sink::{Joiner, Sink};
-use crate::{Input, naming};
 
-pub fn join(sinks: Vec<Sink>, mut diagnostics: Vec<Diagnostic>) -> Input {
+pub fn join(sinks: Vec<Sink>) -> Input {
+    let mut diagnostics = Vec::new();
     let mut jobs: Vec<(Joiner, Vec<_>)> = Vec::new();
     let mut position = FxHashMap::default();
     for sink in sinks {
@@ -32,6 +33,20 @@ pub fn join(sinks: Vec<Sink>, mut diagnostics: Vec<Diagnostic>) -> Input {
         runs.extend(job.runs);
         diagnostics.extend(job.diagnostics);
     }
-    runs.sort_by(|a, b| naming::natural_order(a.source(), b.source()));
     Input { runs, diagnostics }
+}
+
+/// An export that was saved beside its inputs would pass for a repeat of them.
+pub fn drop_exported_copies(runs: &mut Vec<Run>) {
+    // Only a run from an export comes with a label.
+    let is_exported = |run: &Run| !run.label.is_empty();
+    if runs.iter().any(is_exported) {
+        let mark = |run: &Run| {
+            let timer = run.main()?.timers.first()?;
+            let name = timer.origin.file.rsplit('/').next()?.to_owned();
+            Some((name, timer.origin.line, timer.mean.or(timer.max)?.to_bits(), run.elapsed.map(f64::to_bits)))
+        };
+        let originals: FxHashSet<_> = runs.iter().filter(|run| !is_exported(run)).filter_map(mark).collect();
+        runs.retain(|run| !is_exported(run) || mark(run).is_none_or(|mark| !originals.contains(&mark)));
+    }
 }

@@ -1,7 +1,7 @@
 //! Finds timing output, unpacks it, recognises it by content and reads it into runs.
 //!
 //! ```no_run
-//! let input = laggard_formats::read(&["runs/".into()], Default::default(), &laggard_formats::Unwatched);
+//! let input = laggard_formats::read(&["runs/".into()], Default::default(), Vec::new(), &laggard_formats::Unwatched);
 //! for run in &input.runs {
 //!     println!("{}: {:?} s on {:?} ranks", run.label, run.elapsed, run.ranks);
 //! }
@@ -24,8 +24,10 @@ use std::sync::Arc;
 
 use laggard_model::{Diagnostic, Run};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub use format::Format;
+pub use input::walk::{File, list};
 pub use options::{Focus, Options, Wanted};
 pub use readers::timestamps::{Recipe, RecipeChoice, RecipeError};
 pub use readers::{ColumnChoice, FORMATS};
@@ -48,28 +50,65 @@ pub struct Unwatched;
 
 impl Progress for Unwatched {}
 
+/// What one file holds, before it is joined with the other files of its job.
+pub struct Scanned(Vec<sink::Sink>);
+
+impl Scanned {
+    pub fn read(file: &File, options: &Arc<Options>, progress: &dyn Progress) -> Self {
+        Self(input::read_file(file, options, progress))
+    }
+
+    /// Only files that share a link can be of one run. A file with none holds whole runs.
+    pub fn links(&self) -> Vec<String> {
+        let pieces = self.0.iter().flat_map(|sink| &sink.pieces);
+        pieces.flat_map(|piece| (piece.links)(&*piece.value, &piece.job.1)).collect()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.0.iter().any(|sink| sink.has_failed)
+    }
+
+    pub fn join(files: Vec<Self>, options: &Options) -> Input {
+        let mut sinks: Vec<_> = files.into_iter().flat_map(|file| file.0).collect();
+        sinks.sort_by(|a, b| naming::natural_order(a.file(), b.file()));
+        let mut input = join::join(sinks);
+        input.runs.iter_mut().for_each(|run| run.simulated_days = run.simulated_days.or(options.days));
+        input
+    }
+}
+
+impl Input {
+    /// Puts the runs in order and labels them.
+    fn arranged(mut self) -> Self {
+        self.runs.sort_by(|a, b| naming::natural_order(a.source(), b.source()));
+        join::drop_exported_copies(&mut self.runs);
+        naming::label(&mut self.runs);
+        self
+    }
+}
+
 /// Reads files, searches directories and tar archives, and takes `-` for standard input.
-pub fn read(paths: &[PathBuf], options: Options, progress: &dyn Progress) -> Input {
-    let (files, diagnostics) = input::walk::list(paths);
+/// `stored` are runs from elsewhere, to be labelled with these.
+pub fn read(paths: &[PathBuf], options: Options, stored: Vec<Run>, progress: &dyn Progress) -> Input {
+    let (files, mut diagnostics) = list(paths);
     let options = Arc::new(options);
     progress.start(files.iter().map(|file| file.size).sum());
-    let sinks: Vec<_> =
-        files.par_iter().with_max_len(1).flat_map_iter(|file| input::read_file(file, &options, progress)).collect();
-    finish(sinks, diagnostics)
+    let files = files.par_iter().with_max_len(1).map(|file| Scanned::read(file, &options, progress)).collect();
+    let mut input = Scanned::join(files, &options);
+    diagnostics.append(&mut input.diagnostics);
+    // A file that is read now is not read from a dataset as well.
+    let sources: FxHashSet<String> =
+        input.runs.iter().filter(|_| !stored.is_empty()).flat_map(|run| run.sources.clone()).collect();
+    let with_days = |run: Run| Run { simulated_days: run.simulated_days.or(options.days), ..run };
+    input.runs.extend(stored.into_iter().filter(|run| !sources.contains(run.source())).map(with_days));
+    Input { diagnostics, ..input }.arranged()
 }
 
 /// Reads files that are already in memory, given as name and content.
 pub fn read_bytes(files: &[(&str, &[u8])], options: Options) -> Input {
     let options = Arc::new(options);
-    let sinks = files
-        .iter()
-        .flat_map(|&(name, mut bytes)| input::read_stream(&mut bytes, sink::Sink::new(name, &options), true));
-    finish(sinks.collect(), Vec::new())
-}
-
-fn finish(mut sinks: Vec<sink::Sink>, diagnostics: Vec<Diagnostic>) -> Input {
-    sinks.sort_by(|a, b| naming::natural_order(a.file(), b.file()));
-    let mut input = join::join(sinks, diagnostics);
-    naming::label(&mut input.runs);
-    input
+    let scan = |&(name, mut bytes): &(&str, &[u8])| {
+        Scanned(input::read_stream(&mut bytes, sink::Sink::new(name, &options), true))
+    };
+    Scanned::join(files.iter().map(scan).collect(), &options).arranged()
 }

@@ -23,7 +23,13 @@ pub fn label(runs: &mut [Run]) {
     for (run, label) in runs.iter_mut().zip(&labels) {
         let number = seen.entry(label).or_insert(0);
         *number += 1;
-        run.label = if uses[label] > 1 { format!("{label}#{number}") } else { label.clone() };
+        // The runs of one export keep the labels that they had.
+        run.label = match (uses[label], run.label.is_empty()) {
+            (1, _) => label.clone(),
+            (_, true) => format!("{label}#{number}"),
+            (_, false) if uses.len() == 1 => continue,
+            (_, false) => format!("{label}/{}", run.label),
+        };
     }
 }
 

@@ -25,6 +25,8 @@ pub enum Focus {
 pub struct Options {
     pub tables: Wanted,
     pub recipe: RecipeChoice,
+    /// The simulated length of runs that do not state it.
+    pub days: Option<f64>,
     pub focus: Option<Focus>,
     /// What the columns of the user's own tables mean, where their titles do not say.
     pub columns: Vec<crate::ColumnChoice>,
@@ -40,7 +42,13 @@ impl Options {
     }
 
     pub fn wants(&self, table: &str) -> bool {
-        match &self.tables {
+        self.tables.includes(table)
+    }
+}
+
+impl Wanted {
+    pub fn includes(&self, table: &str) -> bool {
+        match self {
             Wanted::None => false,
             Wanted::Named(names) => names.iter().any(|name| name == table),
             Wanted::All => true,

@@ -14,9 +14,18 @@ const MOST_BAD_ROWS: usize = 5;
 pub(crate) trait Piece: Any + Send + Sized {
     /// Makes runs of the pieces that named the same job, given in the order of their files.
     fn join(pieces: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run>;
+
+    /// Files can be parts of one run only if their pieces share one of these.
+    fn links(&self, job: &str) -> Vec<String> {
+        vec![job.to_owned()]
+    }
 }
 
 impl Piece for Run {
+    fn links(&self, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     fn join(runs: Vec<Run>, _: &mut Vec<Diagnostic>) -> Vec<Run> {
         runs
     }
@@ -28,6 +37,7 @@ pub(crate) struct AnyPiece {
     pub job: (TypeId, String),
     pub value: Box<dyn Any + Send>,
     pub join: Joiner,
+    pub links: fn(&dyn Any, &str) -> Vec<String>,
 }
 
 pub(crate) struct Sink {
@@ -35,12 +45,21 @@ pub(crate) struct Sink {
     pub options: Arc<Options>,
     pub pieces: Vec<AnyPiece>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Reading stopped at an error.
+    pub has_failed: bool,
     bad_rows: usize,
 }
 
 impl Sink {
     pub fn new(file: &str, options: &Arc<Options>) -> Self {
-        Self { file: file.into(), options: options.clone(), pieces: Vec::new(), diagnostics: Vec::new(), bad_rows: 0 }
+        Self {
+            file: file.into(),
+            options: options.clone(),
+            pieces: Vec::new(),
+            diagnostics: Vec::new(),
+            has_failed: false,
+            bad_rows: 0,
+        }
     }
 
     pub fn file(&self) -> &str {
@@ -71,7 +90,8 @@ impl Sink {
         let join: Joiner = |pieces, diagnostics| {
             P::join(pieces.into_iter().filter_map(|any| any.downcast().ok()).map(|piece| *piece).collect(), diagnostics)
         };
-        self.pieces.push(AnyPiece { job: (TypeId::of::<P>(), job), value: Box::new(piece), join });
+        let links = |any: &dyn Any, job: &str| any.downcast_ref().map_or(Vec::new(), |piece: &P| piece.links(job));
+        self.pieces.push(AnyPiece { job: (TypeId::of::<P>(), job), value: Box::new(piece), join, links });
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {

@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use crate::{Name, Table, Unit};
 
 /// What one rank spent on one MPI function.
@@ -36,7 +38,8 @@ impl Messages {
 }
 
 /// One rank's calls. A large job has millions, so they are packed to a third of their size.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct RankCalls {
     pub rank: u32,
     packed: Box<[u8]>,
@@ -109,7 +112,8 @@ fn take_real(packed: &mut &[u8]) -> Option<f64> {
 }
 
 /// Every rank's MPI calls, from a tool that records more of them than a timer holds.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Calls {
     pub functions: Vec<Name>,
     /// Sorted by rank. A rank that made no call has no entry.

@@ -1,7 +1,10 @@
+use serde::{Deserialize, Serialize};
+
 use crate::Name;
 
 /// One model of a coupled run, and the ranks that it runs on.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Component {
     /// Its class, such as `ATM`.
     pub name: Name,
@@ -19,7 +22,8 @@ pub struct Component {
 }
 
 /// How a coupled model's run divides, in time and over its ranks.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Coupling {
     pub init_time: Option<f64>,
     /// What throughput and cost go by.

@@ -1,12 +1,4 @@
-use crate::{Block, Chart, Name};
-
-/// A node of a call tree. Parents come before their children.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Node {
-    pub name: Name,
-    pub parent: Option<usize>,
-    pub seconds: f64,
-}
+use crate::{Block, Chart, Node};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Section {

@@ -1,8 +1,11 @@
+use serde::{Deserialize, Serialize};
+
 use crate::Name;
 
 /// One interface through which a run did I/O. Layers nest, so that the same bytes and seconds
 /// appear in several, and must not be added.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct IoLayer {
     pub name: Name,
     pub place: IoPlace,
@@ -21,7 +24,7 @@ pub struct IoLayer {
     pub files: Vec<IoFile>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum IoPlace {
     /// It calls another layer, and may reshape the accesses on the way.
     #[default]
@@ -33,7 +36,8 @@ pub enum IoPlace {
 }
 
 /// Reading or writing, summed over ranks.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct IoFlow {
     pub bytes: u64,
     pub calls: u64,
@@ -59,7 +63,8 @@ impl IoFlow {
 }
 
 /// Sums over ranks and files. Faulty timers can leave a time below 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct IoSums {
     pub read: IoFlow,
     pub write: IoFlow,
@@ -81,7 +86,8 @@ impl IoSums {
 }
 
 /// Wall time in a layer.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct IoTimes {
     /// Each rank's time on the files that not all ranks used, sorted by rank. A summary has only
     /// the slowest.
@@ -103,7 +109,8 @@ impl IoTimes {
 }
 
 /// A class of files, or those on one file system.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct IoGroup {
     pub name: Name,
     /// Of a file system: its type.
@@ -114,7 +121,8 @@ pub struct IoGroup {
     pub time: Option<f64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct IoFile {
     pub id: u64,
     pub name: Option<Name>,

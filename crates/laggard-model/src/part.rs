@@ -1,7 +1,9 @@
+use serde::{Deserialize, Serialize};
+
 use crate::{Name, Timer, TimerId};
 
 /// How a part's timers relate, which decides whether their times may be added.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Structure {
     /// A true call tree. A timer is known by its path, and siblings do not overlap.
     Tree,
@@ -17,6 +19,18 @@ pub enum Structure {
 }
 
 impl Structure {
+    pub const ALL: [Self; 5] = [Self::Tree, Self::SharedTree, Self::Grouped, Self::Flat, Self::FirstUse];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tree => "tree",
+            Self::SharedTree => "shared tree",
+            Self::Grouped => "grouped",
+            Self::Flat => "flat",
+            Self::FirstUse => "first use",
+        }
+    }
+
     pub fn is_tree(self) -> bool {
         matches!(self, Structure::Tree | Structure::SharedTree | Structure::Grouped)
     }
@@ -32,7 +46,8 @@ impl Structure {
 }
 
 /// One report of a run: the whole of it, a phase, a running total or one rank's own tree.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Part {
     pub name: Name,
     pub structure: Structure,

@@ -1,10 +1,13 @@
+use serde::{Deserialize, Serialize};
+
 use crate::{Coupling, IoLayer, Name, Part, Stat, Table, Usage};
 
 /// Climate models' usual calendar has no leap years.
 const DAYS_A_YEAR: f64 = 365.0;
 
 /// One execution of a program, from however many files it left.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Run {
     /// Short, and unique among the runs that were read together.
     pub label: String,
@@ -38,6 +41,8 @@ pub struct Run {
     pub io: Option<Vec<IoLayer>>,
     /// The format's own tables.
     pub tables: Vec<Table>,
+    /// The names of those that are made only if they are asked for, whether or not they were.
+    pub tables_on_request: Vec<Name>,
 }
 
 impl Run {

@@ -1,7 +1,11 @@
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
 use crate::{Bounds, Name};
 
 /// What a column's numbers mean, and so how people want to read them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unit {
     Plain,
     Seconds,
@@ -16,7 +20,7 @@ pub enum Unit {
     Efficiency,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Values {
     Text(Vec<Option<Name>>),
     Integer(Vec<Option<i64>>),
@@ -80,7 +84,7 @@ pub enum Cell<'a> {
     Range(Bounds),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub name: Name,
     pub unit: Unit,
@@ -108,7 +112,7 @@ impl Column {
 }
 
 /// Named, typed columns of equal length.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     pub name: Name,
     pub columns: Vec<Column>,
@@ -135,8 +139,10 @@ impl Table {
     /// Adds `other`'s rows, matching columns by name. What either side lacks is null.
     pub fn append(&mut self, other: Table) {
         let (before, after) = (self.len(), self.len() + other.len());
-        for column in other.columns {
-            let at = self.columns.iter().position(|known| known.name == column.name).unwrap_or_else(|| {
+        for (same_place, column) in other.columns.into_iter().enumerate() {
+            let is_it = |known: &Column| known.name == column.name;
+            let at = self.columns.get(same_place).filter(|known| is_it(known)).map(|_| same_place);
+            let at = at.or_else(|| self.columns.iter().position(is_it)).unwrap_or_else(|| {
                 let mut nulls = column.clone();
                 nulls.values.resize(0);
                 nulls.values.resize(before);
@@ -153,6 +159,25 @@ impl Table {
         let values = Values::Text(vec![Some(text.into()); self.len()]);
         self.columns.insert(0, Column { name: name.into(), unit: Unit::Plain, values, optional: false });
         self
+    }
+
+    pub fn has_columns_of(&self, other: &Table) -> bool {
+        let shape = |column: &Column| (column.unit, std::mem::discriminant(&column.values));
+        self.columns.len() == other.columns.len()
+            && self.columns.iter().zip(&other.columns).all(|(a, b)| a.name == b.name && shape(a) == shape(b))
+    }
+
+    /// A copy of some of the rows.
+    pub fn slice(&self, rows: Range<usize>) -> Table {
+        let values = |values: &Values| match values {
+            Values::Text(cells) => Values::Text(cells[rows.clone()].to_vec()),
+            Values::Integer(cells) => Values::Integer(cells[rows.clone()].to_vec()),
+            Values::Real(cells) => Values::Real(cells[rows.clone()].to_vec()),
+            Values::Flag(cells) => Values::Flag(cells[rows.clone()].to_vec()),
+            Values::Range(cells) => Values::Range(cells[rows.clone()].to_vec()),
+        };
+        let column = |column: &Column| Column { name: column.name.clone(), values: values(&column.values), ..*column };
+        Table { name: self.name.clone(), columns: self.columns.iter().map(column).collect() }
     }
 
     pub fn truncate(&mut self, rows: usize) {
@@ -226,6 +251,16 @@ impl<'a, R> TableBuilder<'a, R> {
         if let Some(column) = self.table.columns.last_mut() {
             column.optional = true;
         }
+        self
+    }
+
+    /// The same for the column called `name` and all after it.
+    pub fn optional_from(mut self, name: &str) -> Self {
+        self.table
+            .columns
+            .iter_mut()
+            .skip_while(|column| column.name != name)
+            .for_each(|column| column.optional = true);
         self
     }
 

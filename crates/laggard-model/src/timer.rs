@@ -2,13 +2,15 @@ use std::num::NonZeroU64;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Name;
 
 /// A timer's position in its [`Part`](crate::Part).
 pub type TimerId = usize;
 
 /// What a timer measures, where the format or a convention says so.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     #[default]
     Unknown,
@@ -24,6 +26,9 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Kind; 7] =
+        [Kind::Unknown, Kind::Computation, Kind::Mpi, Kind::Wait, Kind::Io, Kind::Overhead, Kind::Umbrella];
+
     pub fn name(self) -> Option<&'static str> {
         match self {
             Kind::Unknown => None,
@@ -37,7 +42,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Phase {
     Init,
     Run,
@@ -55,7 +60,7 @@ impl Phase {
 }
 
 /// Why a timer's statistics do not tell the whole story.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Gap {
     /// They cover the ranks that wrote a report, not all that ran the timer.
     SomeRanks,
@@ -112,14 +117,15 @@ impl FromStr for Stat {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Origin {
     pub file: Arc<str>,
     pub line: u64,
 }
 
 /// One thread's inclusive time in a timer.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub rank: u32,
     pub thread: u32,
@@ -134,7 +140,8 @@ impl Sample {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Timer {
     pub name: Name,
     /// The enclosing timer. [`Structure`](crate::Structure) says how far it can be trusted.
@@ -157,6 +164,8 @@ pub struct Timer {
     pub total: Option<f64>,
     /// Mean time outside the timer's children.
     pub exclusive: Option<f64>,
+    /// What one call sends, on average.
+    pub message_bytes: Option<f64>,
     pub min_rank: Option<u32>,
     pub max_rank: Option<u32>,
     pub gap: Option<Gap>,

@@ -1,7 +1,9 @@
+use serde::{Deserialize, Serialize};
+
 use crate::{Calls, Name};
 
 /// A value that is known only to lie between two others.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     pub low: f64,
     pub high: f64,
@@ -21,7 +23,8 @@ impl Bounds {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct RankTime {
     pub rank: u32,
     pub host: Option<Name>,
@@ -32,7 +35,7 @@ pub struct RankTime {
 }
 
 /// What a report without per-rank rows says of the time outside MPI.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UsageSummary {
     pub elapsed: f64,
     pub useful_mean: f64,
@@ -42,7 +45,8 @@ pub struct UsageSummary {
 }
 
 /// Seconds summed over all CPUs, from a tool that sees threads and devices as well as MPI.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct CpuTimes {
     pub cpus: u32,
     pub useful: f64,
@@ -68,7 +72,8 @@ impl CpuTimes {
 }
 
 /// How the ranks' time divides between MPI and useful work.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Usage {
     /// Sorted by rank.
     pub ranks: Vec<RankTime>,
@@ -77,7 +82,7 @@ pub struct Usage {
     /// Why no efficiency may be computed from these numbers.
     pub fault: Option<String>,
     /// Why efficiencies from these numbers are only approximate.
-    pub approximation: Option<&'static str>,
+    pub approximation: Option<Name>,
     pub calls: Option<Calls>,
 }
 

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use laggard_model::{Answer, Cell, Finding, Table};
+use laggard_model::{Answer, Cell, FORMAT_VERSION, Finding, Table};
 use serde_json::{Value, json};
 
 pub fn write_answer(out: &mut dyn Write, answer: &Answer, tables: &[&Table]) -> io::Result<()> {
-    write!(out, "{{\"tables\": {{")?;
+    write!(out, "{{\"format_version\": {FORMAT_VERSION}, \"tables\": {{")?;
     for (number, table) in tables.iter().enumerate() {
         write!(out, "{}\n {}: ", if number > 0 { "," } else { "" }, json!(&*table.name))?;
         let keys: Vec<String> = table.columns.iter().map(|column| json!(&*column.name).to_string()).collect();

@@ -10,5 +10,6 @@ mod layout;
 pub mod markdown;
 pub mod scripts;
 pub mod terminal;
+pub mod tools;
 
 pub use cells::visible;

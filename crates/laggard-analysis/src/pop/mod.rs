@@ -62,7 +62,7 @@ pub(crate) fn one_line(run: &Run) -> Option<String> {
     let metrics = Metrics::of(run).ok()?;
     let (balance, communication) = (describe(metrics.load_balance()), describe(metrics.communication()));
     let threads = metrics.hybrid().map_or(String::new(), |hybrid| format!(", OpenMP {:.2}", hybrid.openmp));
-    let about = run.usage.approximation.map_or("", |_| "about ");
+    let about = run.usage.approximation.as_ref().map_or("", |_| "about ");
     Some(format!("{about}{:.2} (load balance {balance}, communication {communication}{threads})", metrics.parallel()))
 }
 
@@ -112,7 +112,10 @@ pub fn pop(runs: &[Run], options: &series::Options, unit: TimeUnit) -> Result<An
                 .iter()
                 .any(|column| column.metrics.times.useful_max.exact().is_none())
                 .then(|| "Ranges are bounds: a summary does not give each rank's time.".to_owned()),
-            columns.iter().find_map(|column| column.run.usage.approximation).map(|why| format!("Approximate: {why}.")),
+            columns
+                .iter()
+                .find_map(|column| column.run.usage.approximation.as_ref())
+                .map(|why| format!("Approximate: {why}.")),
         ];
         answer.note(notes.into_iter().flatten().join(" "));
         answer.add_table(table(series, &columns));

@@ -148,6 +148,7 @@ fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
     let cause = match content {
         Err(error) => {
             let what = if sink.pieces.is_empty() { "cannot be read" } else { "cannot be read to its end" };
+            sink.has_failed = true;
             sink.report(Diagnostic::new(level, format!("{what}: {error}")));
             return sink;
         }

@@ -13,10 +13,20 @@ pub struct File {
     /// The user named it, so it is an error if it holds nothing.
     pub named: bool,
     /// The same for every path to one file.
-    identity: PathBuf,
+    pub identity: PathBuf,
 }
 
 impl File {
+    /// As if a search had found it.
+    pub fn at(path: &Path) -> Option<Self> {
+        Some(Self {
+            path: path.to_owned(),
+            size: path.metadata().ok()?.len(),
+            named: false,
+            identity: path.canonicalize().ok()?,
+        })
+    }
+
     pub fn is_standard_input(&self) -> bool {
         self.path == Path::new("-")
     }

@@ -7,6 +7,7 @@ mod cp2k;
 mod darshan;
 mod drhook;
 mod esmf;
+mod export;
 mod fms;
 mod gptl;
 mod gromacs;
@@ -32,6 +33,8 @@ use crate::Format;
 pub static FORMATS: &[&Format] = &[
     &oops::FORMAT,
     &mpip::FORMAT,
+    &export::CSV,
+    &export::JSON,
     &talp::JSON,
     &talp::CSV,
     &gptl::STATS,

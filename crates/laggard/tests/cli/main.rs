@@ -13,5 +13,6 @@ mod own_table;
 mod phases;
 mod ranks;
 mod scale;
+mod store;
 mod support;
 mod timers;

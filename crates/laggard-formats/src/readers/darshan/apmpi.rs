@@ -100,7 +100,8 @@ impl Apmpi {
             fault: fault.map(str::to_owned),
             approximation: Some(
                 "every rank is taken to have run as long as the job, and time in MPI calls that are not timed \
-                 counts as useful",
+                 counts as useful"
+                    .into(),
             ),
             calls: Some(Calls { functions, ranks: calls, has_sync }),
             ..Usage::default()

@@ -180,6 +180,7 @@ impl Log {
             |collector: &Collector| Module::in_slots(u32::MAX).position(|known| known.name == collector.module.name);
         for mut collector in std::mem::take(&mut self.modules).into_iter().sorted_by_key(slot) {
             layers.extend(collector.layer(&self.job));
+            run.tables_on_request.push(collector.module.table.into());
             if let Some(mpi) = collector.mpi.filter(|_| collector.records > 0) {
                 let is_whole = !(collector.is_partial || collector.damage.is_some() || self.job.is_unfinished);
                 self.add_mpi(mpi, is_whole, &mut run);
@@ -192,6 +193,7 @@ impl Log {
             self.warn(format!("Darshan recorded negative times for {}, so its times cannot be trusted", layer.name));
         }
         run.io = self.wants_io().then_some(layers);
+        run.tables_on_request.extend(["darshan_job", "mounts"].map(Name::new_static));
         if self.options.wants("darshan_job") {
             run.add_table(self.job.table());
         }

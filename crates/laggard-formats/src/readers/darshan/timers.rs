@@ -24,9 +24,10 @@ pub fn part(run: &Run, origin: &Origin, is_unfinished: bool) -> Part {
         };
         add(Timer { samples: samples(|rank| rank.useful), ..timer("Outside MPI", Kind::Computation) });
         let parent = add(Timer { samples: samples(|rank| rank.mpi), ..timer("MPI", Kind::Umbrella) });
-        for (name, [samples, waits]) in calls.functions.iter().zip(by_function(calls)) {
+        for (name, Function { samples, waits, bytes, sends }) in calls.functions.iter().zip(by_function(calls)) {
             if !samples.is_empty() {
-                add(Timer { parent, samples, ..timer(name, Kind::Mpi) });
+                let message_bytes = (sends > 0.0).then(|| bytes / sends);
+                add(Timer { parent, samples, message_bytes, ..timer(name, Kind::Mpi) });
                 add(Timer { parent, samples: waits, ..timer(&format!("{name} sync"), Kind::Wait) });
             }
         }
@@ -39,17 +40,29 @@ pub fn part(run: &Run, origin: &Origin, is_unfinished: bool) -> Part {
     part
 }
 
-/// Each function's samples, of its time and of its sync time.
-fn by_function(calls: &Calls) -> Vec<[Vec<Sample>; 2]> {
-    let mut samples = vec![[Vec::new(), Vec::new()]; calls.functions.len()];
+#[derive(Clone, Default)]
+struct Function {
+    samples: Vec<Sample>,
+    /// Of its sync time.
+    waits: Vec<Sample>,
+    bytes: f64,
+    sends: f64,
+}
+
+fn by_function(calls: &Calls) -> Vec<Function> {
+    let mut functions = vec![Function::default(); calls.functions.len()];
     for of_rank in &calls.ranks {
         for call in of_rank.iter() {
-            let [times, waits] = &mut samples[call.function];
-            times.push(Sample::new(of_rank.rank, call.count, call.time));
-            waits.extend(call.sync.map(|sync| Sample::new(of_rank.rank, call.count, sync)));
+            let function = &mut functions[call.function];
+            function.samples.push(Sample::new(of_rank.rank, call.count, call.time));
+            function.waits.extend(call.sync.map(|sync| Sample::new(of_rank.rank, call.count, sync)));
+            if let Some(messages) = call.messages {
+                function.bytes += messages.bytes as f64;
+                function.sends += call.count as f64;
+            }
         }
     }
-    samples
+    functions
 }
 
 /// Means are over all of the job's ranks, since a shared record does not say which of them did I/O.

@@ -159,6 +159,19 @@ struct Finished {
 }
 
 impl Piece for Report {
+    fn links(&self, _: &str) -> Vec<String> {
+        let init_time = match &self.content {
+            Content::Summary(run, conventions) => {
+                let mut run = run.clone();
+                run.parts.pop().into_iter().for_each(|mut part| conventions(&mut part, &mut run));
+                run.coupling.init_time
+            }
+            Content::Profile(profile) => profile.coupling.init_time,
+            Content::Tree(..) | Content::Paths(..) => None,
+        };
+        std::iter::once(self.name.job.clone()).chain(start_up_key(init_time)).collect()
+    }
+
     fn join(reports: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
         let mut jobs: Vec<Job> = Vec::new();
         let mut latest: FxHashMap<String, usize> = FxHashMap::default();
@@ -187,13 +200,16 @@ impl Piece for Report {
     }
 }
 
+fn start_up_key(seconds: Option<f64>) -> Option<String> {
+    seconds.filter(|&seconds| seconds > 0.0).map(|seconds| format!("{seconds:.3}"))
+}
+
 /// CIME copies the statistics from the run directory to the profile's side, and users rename them.
 /// The start-up time, which has six digits or so, shows which belong to a profile.
 fn join_originals(jobs: &mut [Finished]) {
-    let key = |seconds: Option<f64>| seconds.filter(|&seconds| seconds > 0.0).map(|seconds| format!("{seconds:.3}"));
     let key_of = |job: &Finished| match (&job.run, &job.profile) {
-        (Some(run), _) => key(run.coupling.init_time),
-        (None, profile) => key(profile.as_ref()?.coupling.init_time),
+        (Some(run), _) => start_up_key(run.coupling.init_time),
+        (None, profile) => start_up_key(profile.as_ref()?.coupling.init_time),
     };
     let alike = jobs.iter().enumerate().filter_map(|(at, job)| Some((key_of(job)?, at))).into_group_map();
     for pair in alike.values() {

@@ -159,6 +159,8 @@ fn sum_sites(name: &str, sites: &[&Site], report: &Report, keep_samples: bool) -
         timer.total = sites.iter().map(|site| site.time).sum();
         timer.mean = timer.total.zip(timer.ranks).map(|(total, ranks)| total / f64::from(ranks));
     }
+    let sent: Option<f64> = sites.iter().map(|site| site.bytes[Traffic::Sent as usize]).sum();
+    timer.message_bytes = sent.zip(calls).map(|(sent, calls)| sent / calls);
     timer.calls = calls.zip(timer.ranks).map(|(calls, ranks)| calls / f64::from(ranks));
     timer
 }

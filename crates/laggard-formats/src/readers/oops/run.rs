@@ -54,7 +54,8 @@ fn build(mut logs: Vec<RankLog>, diagnostics: &mut Vec<Diagnostic>) -> Run {
         Some(tree) => nest_as_in(tree, &mut part),
         None => nest_by_convention(&mut part),
     }
-    add_facts(first, &part, &mut run);
+    set_untimed(first, &mut part);
+    add_facts(first, &mut run);
     run.parts.extend([part].into_iter().filter(|part| !part.timers.is_empty()).chain(tree));
     for log in &logs {
         run.add_source(&log.origin.file);
@@ -164,7 +165,7 @@ fn nest_by_convention(part: &mut Part) {
     }
 }
 
-fn add_facts(log: &RankLog, part: &Part, run: &mut Run) {
+fn add_facts(log: &RankLog, run: &mut Run) {
     if let Some(last) = log.milestones.iter().rev().find(|milestone| milestone.memory_total.is_some()) {
         let each = last.memory_max.map_or(String::new(), |max| format!(", at most {} a rank", units::bytes(max)));
         run.add_fact("peak memory", format!("{} in all{each}", units::bytes(last.memory_total.unwrap_or_default())));
@@ -172,11 +173,14 @@ fn add_facts(log: &RankLog, part: &Part, run: &mut Run) {
     if let Some(last) = log.milestones.last().filter(|_| !run.complete) {
         run.add_fact("last milestone", format!("{}, after {} s", last.label, units::significant(last.time)));
     }
-    // Only where the local table has `measured` too is it the sum of the outermost timers.
+}
+
+/// Only where the local table has `measured` too is it the sum of the outermost timers.
+fn set_untimed(log: &RankLog, part: &mut Part) {
     let measured = log.parallel.iter().find(|row| row.name == MEASURED).and_then(|row| row.mean);
-    let whole = part.whole.and_then(|whole| part.timers[whole].mean);
-    if let Some((measured, whole)) = measured.zip(whole).filter(|_| log.local.iter().any(|row| row.name == MEASURED)) {
-        run.add_fact("outside every timer", units::percent((1.0 - measured / whole).max(0.0)));
+    if let Some(whole) = part.whole.filter(|_| log.local.iter().any(|row| row.name == MEASURED)) {
+        let whole = &mut part.timers[whole];
+        whole.exclusive = whole.mean.zip(measured).map(|(all, measured)| (all - measured).max(0.0));
     }
 }
 

@@ -88,8 +88,7 @@ fn recognise(head: &[u8], sink: &Sink, named: bool) -> bool {
     };
     let titles = row.cells.join(",");
     let is_answer = ANSWERS.iter().any(|start| titles.starts_with(start));
-    !titles.starts_with("run,part,timer,path")
-        && (named || header.is_surely_timing() && !is_answer && !has_ending(&[".md", ".rst"]))
+    named || header.is_surely_timing() && !is_answer && !has_ending(&[".md", ".rst"])
 }
 
 fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {

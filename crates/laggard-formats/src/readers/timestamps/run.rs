@@ -119,7 +119,8 @@ fn add_wanted_tables(
         ("recipe", &|| Table::of("recipe", &[recipe]).text("toml", |recipe| recipe.to_string()).build()),
     ];
     let names = recipe.tables.iter().map(|table| &*table.name);
-    run.add_fact("tables", names.clone().chain(common.map(|(name, _)| name)).join(", "));
+    run.tables_on_request = names.clone().chain(common.map(|(name, _)| name)).map(Name::from).collect();
+    run.add_fact("tables", run.tables_on_request.join(", "));
     // Empty tables are kept: they are the answer where a step never occurs.
     run.tables
         .extend(names.positions(|name| options.wants(name)).map(|table| tables::of_records(plan, table, records)));

@@ -1,0 +1,88 @@
+//! Laggard's own exports, so that a baseline can be one small file.
+
+mod restore;
+
+use std::io::{self, BufRead};
+
+use bstr::ByteSlice;
+use laggard_model::FORMAT_VERSION;
+use serde_json::{Map, Value};
+
+use crate::format::{Format, Reading};
+use crate::sink::Sink;
+
+pub const CSV: Format = Format {
+    name: "export-csv",
+    title: "Laggard's own table of timers, as CSV or TSV",
+    how: "laggard export PATH -o baseline.csv",
+    usual_names: &[],
+    reading: Reading::File { recognise: |head| delimiter(head).is_some(), read: read_csv },
+};
+
+pub const JSON: Format = Format {
+    name: "export-json",
+    title: "Laggard's own export, as JSON",
+    how: "laggard export PATH -o baseline.json",
+    usual_names: &[],
+    reading: Reading::File {
+        recognise: |head| {
+            let packed: Vec<u8> = head.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(128).collect();
+            packed.starts_with(b"{\"format_version\":") && packed.contains_str("\"tables\":{\"timers\":[{\"run\":")
+        },
+        read: read_json,
+    },
+};
+
+/// A row of a table. CSV has only text, so numbers may be text too.
+type Row = Map<String, Value>;
+
+fn delimiter(head: &[u8]) -> Option<u8> {
+    let header = ByteSlice::lines(head).next()?.replace("\"", "");
+    let delimiter = *header.strip_prefix(b"run")?.first()?;
+    let start = ["run", "part", "timer", "path", ""].join(&char::from(delimiter).to_string());
+    header.starts_with(start.as_bytes()).then_some(delimiter)
+}
+
+/// Takes off the `'` that keeps a spreadsheet from running a name.
+fn unguarded(text: &str) -> &str {
+    let is_formula =
+        |rest: &&str| rest.starts_with(['\t', '\r']) || rest.trim_start().starts_with(['=', '+', '-', '@']);
+    text.strip_prefix('\'').filter(is_formula).unwrap_or(text)
+}
+
+fn read_csv(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
+    let delimiter = delimiter(stream.fill_buf()?).unwrap_or(b',');
+    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(stream);
+    let header = reader.headers()?.clone();
+    let (mut rows, mut is_whole) = (Vec::new(), true);
+    for record in reader.byte_records() {
+        let record = csv::StringRecord::from_byte_record_lossy(record?);
+        if record.iter().all(|cell| cell.trim().is_empty()) {
+            continue;
+        } else if record.len() == header.len() {
+            let cells = header.iter().zip(&record).filter(|(_, cell)| !cell.is_empty());
+            rows.push(cells.map(|(title, cell)| (title.to_owned(), unguarded(cell).into())).collect());
+        } else {
+            sink.bad_row(record.position().map_or(0, csv::Position::line), "exported table");
+            is_whole = false;
+        }
+    }
+    for mut run in restore::runs(vec![("timers".to_owned(), rows)], sink)? {
+        run.complete &= is_whole;
+        sink.run(run);
+    }
+    Ok(())
+}
+
+fn read_json(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
+    let mut file: Map<String, Value> = serde_json::from_reader(stream)?;
+    if let Some(version) = file.get("format_version").filter(|version| version.as_u64() > Some(FORMAT_VERSION.into())) {
+        return Err(io::Error::other(format!(
+            "it has format version {version}, and this laggard reads up to {FORMAT_VERSION}"
+        )));
+    }
+    let tables: Map<String, Value> = serde_json::from_value(file.remove("tables").unwrap_or_default())?;
+    let tables = tables.into_iter().map(|(name, rows)| Ok((name, serde_json::from_value(rows)?)));
+    restore::runs(tables.collect::<io::Result<_>>()?, sink)?.into_iter().for_each(|run| sink.run(run));
+    Ok(())
+}

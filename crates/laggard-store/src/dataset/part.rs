@@ -1,0 +1,158 @@
+//! Writes and reads one part.
+
+use std::collections::hash_map::Entry;
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use laggard_analysis::{Selection, export};
+use laggard_formats::Options;
+use laggard_model::{Name, Run, Table};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use super::Dataset;
+use super::manifest::{self, Job, Manifest};
+use crate::parquet;
+
+pub const RUNS_ENDING: &str = "runs";
+
+/// Where one of a run's own tables is.
+#[derive(Serialize, Deserialize)]
+enum Place {
+    Rows {
+        table: Name,
+        file: usize,
+        start: usize,
+        count: usize,
+    },
+    /// For a name of the user's that cannot be a directory's.
+    Here(Table),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    /// Without its tables.
+    run: Run,
+    tables: Vec<Place>,
+}
+
+/// MessagePack with field names, so that fields can be added, under zstd.
+fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
+    Ok(zstd::bulk::compress(&rmp_serde::to_vec_named(value)?, 1)?)
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    Ok(rmp_serde::from_slice(&zstd::decode_all(bytes)?)?)
+}
+
+/// A hidden file beside `path`, to be renamed to it.
+pub fn stage(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
+    let (directory, name) = path.parent().zip(path.file_name()).context("the path has no name")?;
+    fs::create_dir_all(directory)?;
+    let prefix = format!(".{}.", name.to_string_lossy());
+    let mut file = tempfile::Builder::new()
+        .prefix(&prefix)
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(directory)?;
+    file.write_all(bytes)?;
+    Ok(file)
+}
+
+fn table_path(dataset: &Dataset, table: &str, part: &str, file: usize) -> PathBuf {
+    dataset.root.join(table).join(format!("{part}.{file}.parquet"))
+}
+
+fn can_be_a_directory(name: &str) -> bool {
+    let is_plain =
+        name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    is_plain && name.len() < 100 && !export::COMMON_TABLES.contains(&name)
+}
+
+/// Moves a run's own tables into `files`. Tables share a file only if they have the same columns,
+/// so that each comes back exactly.
+fn take_tables(mut run: Run, files: &mut Vec<Table>) -> Stored {
+    let label = Name::from(&run.label);
+    let place = |table: Table| {
+        if !can_be_a_directory(&table.name) || table.column("run").is_some() {
+            return Place::Here(table);
+        }
+        let (name, count, table) = (table.name.clone(), table.len(), table.led_by("run", &label));
+        let Some(file) = files.iter().position(|known| known.name == name && known.has_columns_of(&table)) else {
+            files.push(table);
+            return Place::Rows { table: name, file: files.len() - 1, start: 0, count };
+        };
+        let start = files[file].len();
+        files[file].append(table);
+        Place::Rows { table: name, file, start, count }
+    };
+    let tables = std::mem::take(&mut run.tables).into_iter().map(place).collect();
+    Stored { run, tables }
+}
+
+pub fn write(dataset: &Dataset, part: &str, jobs: Vec<(Job, Vec<Run>)>) -> Result<()> {
+    let (jobs, runs): (Vec<Job>, Vec<Vec<Run>>) = jobs.into_iter().unzip();
+    let runs = runs.into_iter().flatten().collect_vec();
+    // Empty tables too, so that a query over all parts always finds its columns.
+    let mut files = export::export(&runs, &export::COMMON_TABLES, &Selection::default())?.tables;
+    let stored = runs.into_iter().map(|run| take_tables(run, &mut files)).collect_vec();
+    let staged = |path: PathBuf, bytes: Vec<u8>| Ok((stage(&path, &bytes)?, path));
+    let of_table = |(file, table): (usize, Table)| {
+        let mut bytes = Vec::new();
+        parquet::write_table(&mut bytes, &table)?;
+        staged(table_path(dataset, &table.name, part, file), bytes)
+    };
+    let (state, tables) = rayon::join(
+        || staged(dataset.state(part, RUNS_ENDING), encode(&stored)?),
+        || files.into_par_iter().enumerate().map(of_table).collect::<Result<Vec<_>>>(),
+    );
+    let last = staged(dataset.state(part, manifest::ENDING), encode(&jobs)?);
+    for (file, path) in tables?.into_iter().chain([state?, last?]) {
+        file.persist(path)?;
+    }
+    Ok(())
+}
+
+/// The jobs that are not superseded, with their runs.
+pub fn read(dataset: &Dataset, manifest: &Manifest, options: &Options) -> Result<Vec<(Job, Vec<Run>)>> {
+    let mut stored = decode::<Vec<Stored>>(&fs::read(dataset.state(&manifest.part, RUNS_ENDING))?)?.into_iter();
+    let mut files: FxHashMap<usize, Table> = FxHashMap::default();
+    let mut restore = |Stored { mut run, tables }| {
+        for place in tables {
+            let (Place::Rows { table: name, .. } | Place::Here(Table { name, .. })) = &place;
+            if run.tables_on_request.contains(name) && !options.wants(name) {
+                continue;
+            }
+            run.tables.push(match place {
+                Place::Here(table) => table,
+                Place::Rows { table, file, start, count } => {
+                    let all = match files.entry(file) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => {
+                            new.insert(parquet::read_table(&table_path(dataset, &table, &manifest.part, file), &table)?)
+                        }
+                    };
+                    ensure!(start.saturating_add(count) <= all.len(), "its table {table} lacks rows");
+                    let mut own = all.slice(start..start + count);
+                    own.columns.retain(|column| column.name != "run");
+                    own
+                }
+            });
+        }
+        Ok(run)
+    };
+    let mut jobs = Vec::new();
+    for job in &manifest.jobs {
+        let runs = stored.by_ref().take(job.runs).collect_vec();
+        if !job.is_superseded {
+            jobs.push((job.clone(), runs.into_iter().map(&mut restore).collect::<Result<_>>()?));
+        }
+    }
+    Ok(jobs)
+}

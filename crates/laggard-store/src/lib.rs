@@ -1,0 +1,8 @@
+//! Tables as Arrow, Parquet and SQLite, and the dataset that holds any number of runs.
+
+pub mod arrow;
+pub mod dataset;
+pub mod parquet;
+pub mod sql;
+
+use laggard_model::FORMAT_VERSION;

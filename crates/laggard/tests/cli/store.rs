@@ -1,0 +1,174 @@
+//! Exports that read back, SQL, and datasets.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::support::*;
+
+fn output(arguments: &[&str]) -> String {
+    let outcome = laggard(arguments);
+    assert!(outcome.status == 0 && !outcome.stdout.is_empty(), "{arguments:?}: {}", outcome.stderr);
+    outcome.stdout
+}
+
+fn everything(path: &str) -> serde_json::Value {
+    json(&["export", path])["tables"].take()
+}
+
+/// How many files were unchanged, and how many runs were stored.
+fn ingest(input: &str, dataset: &str, flags: &[&str]) -> (u64, u64) {
+    let counts = &json(&[&["export", input, "--dataset", dataset], flags].concat())["tables"]["ingested"][0];
+    (counts["unchanged"].as_u64().unwrap(), counts["runs"].as_u64().unwrap())
+}
+
+/// What a query over the Parquet files themselves sees.
+fn stored_runs(dataset: &str) -> usize {
+    let files = fs::read_dir(format!("{dataset}/runs")).unwrap().map(|file| file.unwrap().path());
+    files.map(|path| laggard::store::parquet::read_table(&path, "runs").unwrap().len()).sum()
+}
+
+#[test]
+fn a_csv_export_is_a_baseline() {
+    let scratch = Scratch::new();
+    let (run, slower, csv) =
+        ("fixtures/gptl/perfmod-np2", "fixtures/gptl/perfmod-np2-radiation-1.5x", scratch.path("base.csv"));
+    assert_eq!(laggard(&["export", run, "-o", &csv]).status, 0);
+    assert_eq!(output(&["diff", &csv, slower]), output(&["diff", run, slower]));
+    let as_saved = fs::read_to_string(&csv).unwrap().replace(',', ";").replace('\n', "\r\n");
+    assert_eq!(
+        output(&["diff", &scratch.write("saved.csv", format!("\u{feff}{as_saved}")), slower]),
+        output(&["diff", run, slower])
+    );
+}
+
+#[test]
+fn a_json_export_reads_back_whole() {
+    let scratch = Scratch::new();
+    for input in ["examples", "fixtures/darshan", "fixtures/talp", "fixtures/timestamps"] {
+        let file = scratch.path("all.json");
+        assert_eq!(laggard(&["export", input, "-o", &file]).status, 0);
+        let (original, read_back) = (everything(input), everything(&file));
+        for (name, rows) in original.as_object().unwrap().iter().filter(|(name, _)| !name.starts_with("run")) {
+            assert_eq!(*rows, read_back[name], "{input}: {name}");
+        }
+    }
+}
+
+#[test]
+fn an_export_beside_its_inputs_is_not_a_repeat() {
+    let scratch = Scratch::new();
+    scratch.write("job.log", fixture("oops/ompi_tag.log"));
+    assert_eq!(laggard(&["export", &scratch.path(""), "-o", &scratch.path("timers.csv")]).status, 0);
+    assert_eq!(table("runs", &["export", &scratch.path("")]).len(), 1);
+}
+
+#[test]
+fn sql_joins_tables_and_names_those_there_are() {
+    let query = "SELECT r.ranks, t.max FROM Timers t JOIN runs r USING (run) WHERE timer = 'AppTime' ORDER BY 1";
+    let rows = table("result", &["sql", query, "examples/mpip-strong"]);
+    assert_eq!(rows.iter().map(|row| row["ranks"].as_i64().unwrap()).collect::<Vec<_>>(), [2, 4, 8, 16]);
+    assert!(
+        table("result", &["sql", "SELECT count(*) AS n FROM posix", "fixtures/darshan"])[0]["n"].as_i64() > Some(0)
+    );
+    assert_has(&laggard(&["sql", "SELECT * FROM absent", "examples/jedi"]).stderr, "milestones");
+    assert_eq!(row(&table("schema", &["sql", "--schema", "examples/jedi"]), "column", "since_previous")["unit"], "s");
+}
+
+#[test]
+fn the_ending_chooses_parquet_or_sqlite() {
+    let scratch = Scratch::new();
+    for (name, magic) in [("t.parquet", "PAR1"), ("t.sqlite", "SQLite format 3")] {
+        assert_eq!(laggard(&["export", "examples/jedi", "-o", &scratch.path(name)]).status, 0);
+        assert!(fs::read(scratch.path(name)).unwrap().starts_with(magic.as_bytes()));
+    }
+}
+
+#[test]
+fn a_flame_graph_adds_up_to_the_run_or_is_refused() {
+    let folded = output(&["export", "fixtures/esmf/np2", "--format", "folded"]);
+    let total: f64 = folded.lines().map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum();
+    assert!((total - 460_200.0).abs() < 500.0, "{total}");
+    assert_has(
+        &laggard(&["export", "fixtures/oops/ompi_tag.log", "--format", "speedscope"]).stderr,
+        "count time twice",
+    );
+}
+
+#[test]
+fn a_trace_has_each_rank_s_spans() {
+    let trace: serde_json::Value =
+        serde_json::from_str(&output(&["export", "fixtures/timestamps/solver", "--format", "chrome"])).unwrap();
+    let spans = trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == "X" && event["tid"] == 1);
+    assert_eq!(spans.count(), table("intervals", &["export", "fixtures/timestamps/solver"]).len());
+    assert_has(&laggard(&["export", "fixtures/esmf/np2", "--format", "chrome"]).stderr, "only totals");
+}
+
+#[test]
+fn a_dataset_of_every_format_gives_the_same_answers() {
+    let scratch = Scratch::new();
+    let (whole, sharded) = (scratch.path("whole"), scratch.path("sharded"));
+    ingest("fixtures", &whole, &[]);
+    for shard in ["1/3", "2/3", "3/3"] {
+        ingest("fixtures", &sharded, &["--shard", shard]);
+    }
+    let expected = everything("fixtures");
+    assert!(everything(&whole) == expected && everything(&sharded) == expected);
+    for command in ["show", "scale", "pop", "ranks", "io", "phases"] {
+        assert!(output(&[command, &whole]) == output(&[command, "fixtures"]), "{command}");
+    }
+}
+
+#[test]
+fn only_the_jobs_that_changed_are_read_again() {
+    let scratch = Scratch::new();
+    let (inputs, dataset) = (scratch.path("in"), scratch.path("in/dataset"));
+    let copy = |to: &str, from: &str| scratch.write(&format!("in/{to}"), fixture(from));
+    copy("a.log", "oops/ompi_tag.log");
+    copy("b.log", "oops/newest_layout.log");
+    copy("job/model_timing_stats", "gptl/perfmod-np2/model_timing_stats");
+    assert_eq!((ingest(&inputs, &dataset, &[]), ingest(&inputs, &dataset, &[])), ((0, 3), (3, 0)));
+    copy("b.log", "oops/two_runs.log");
+    copy("job/model_timing.0", "gptl/perfmod-np2/model_timing.0");
+    assert_eq!(ingest(&inputs, &dataset, &[]), (2, 3));
+    let expected = everything(&inputs);
+    assert!(everything(&dataset) == expected && stored_runs(&dataset) == 4);
+    scratch.write("in/a.log", "");
+    fs::remove_file(scratch.path("in/b.log")).unwrap();
+    assert_has(&laggard(&["export", &inputs, "--dataset", &dataset]).stderr, "keeps what it had");
+    assert!(everything(&dataset) == expected);
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_a_dataset_readable_and_resumable() {
+    const FILES: usize = 900;
+    let scratch = Scratch::new();
+    let (inputs, dataset) = (scratch.path("in"), scratch.path("dataset"));
+    let fill = |seconds: usize| {
+        (0..FILES)
+            .for_each(|at| _ = scratch.write(&format!("in/{at}.csv"), format!("timer,mean,max\nsolve,1,{seconds}\n")))
+    };
+    fill(2);
+    ingest(&inputs, &dataset, &[]);
+    fill(30);
+    for milliseconds in (1..=12).map(|step| 4 * step * step) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_laggard"));
+        let mut writer =
+            command.args(["export", &inputs, "--dataset", &dataset]).stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(Duration::from_millis(milliseconds));
+        writer.kill().and_then(|()| writer.wait()).unwrap();
+        assert_eq!(table("runs", &["export", &dataset]).len(), FILES);
+    }
+    ingest(&inputs, &dataset, &[]);
+    assert_eq!(stored_runs(&dataset), FILES);
+    assert!(table("timers", &["export", &dataset]).iter().all(|row| row["max"] == 30.0));
+}
+
+#[test]
+fn other_directories_and_newer_versions_are_left_alone() {
+    let scratch = Scratch::new();
+    scratch.write("home/thesis.tex", "text");
+    assert_has(&laggard(&["export", "examples", "--dataset", &scratch.path("home")]).stderr, "holds other files");
+    scratch.write("newer/_laggard.json", r#"{"format_version": 99}"#);
+    assert_has(&laggard(&["show", &scratch.path("newer")]).stderr, "format version 99");
+}
