@@ -94,6 +94,15 @@ impl<'a> Aligned<'a> {
         std::iter::successors(self.rows[row].parent, |&outer| self.rows[outer].parent)
     }
 
+    /// A row's name, led by its parent's if another row has the same.
+    pub fn unique_name(&self, row: usize) -> Name {
+        let Row { name, parent, .. } = &self.rows[row];
+        match parent.filter(|_| self.rows.iter().filter(|other| other.name == *name).nth(1).is_some()) {
+            Some(parent) => [&*self.rows[parent].name, name].join(Part::PATH_SEPARATOR).into(),
+            None => name.clone(),
+        }
+    }
+
     /// Joins timers that moved in the tree, are spelled differently or were cut short. That is safe
     /// only for two that never occur together, and that no third could be taken for.
     fn match_leftovers(&mut self) {

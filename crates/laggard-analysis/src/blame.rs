@@ -102,15 +102,25 @@ pub fn assign(aligned: &Aligned<'_>, growth: &[Growth], run_growth: f64, stat: S
     growth.iter().enumerate().map(blame).collect()
 }
 
+/// Whether a timer's name suggests that ranks meet in it.
+pub fn communicates(name: &str) -> bool {
+    const STARTS: [&str; 9] = ["barrier", "wait", "sync", "halo", "mpi", "bcast", "recv", "gather", "scatter"];
+    const ANYWHERE: [&str; 7] = ["exch", "reduce", "alltoall", "allgather", "globalsum", "reprosum", "communicat"];
+    let name = name.to_lowercase();
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    let letters: String = words.clone().collect();
+    words.any(|word| word == "comm" || STARTS.iter().any(|start| word.starts_with(start)))
+        || ANYWHERE.iter().any(|part| letters.contains(part))
+}
+
 /// Most reports do not say which timers wait. One that does grows on every rank but the one that is
 /// waited for, and that rank is the slowest in another timer, which grew by as much.
 fn waits_for_another(aligned: &Aligned<'_>, growth: &[Growth], row: usize, sign: f64) -> bool {
-    const WORDS: [&str; 10] = ["barrier", "wait", "sync", "reduce", "sum", "halo", "exch", "mpi", "comm", "bcast"];
     let slower = |row: usize| {
         let mut timers = aligned.rows[row].timers.iter().flatten();
         if sign > 0.0 { timers.next_back() } else { timers.next() }
     };
-    let communicates = |row: usize| WORDS.iter().any(|word| aligned.rows[row].name.to_lowercase().contains(word));
+    let communicates = |row: usize| communicates(&aligned.rows[row].name);
     // The mean's gain over the maximum's: small for a straggler, and near 1 for those who wait for it.
     let breadth = |row: usize| growth[row].mean.zip(growth[row].max).map_or(1.0, |(mean, max)| mean / max);
     let Growth { mean: Some(mean), min: Some(min), .. } = growth[row] else { return false };

@@ -1,7 +1,7 @@
 //! How busy a coupled run keeps each group of its ranks.
 
 use itertools::Itertools;
-use laggard_model::{Component, Run};
+use laggard_model::{Component, Run, Timer};
 
 /// Neighbouring ranks that run the same components, which take turns on them.
 pub struct RankGroup<'a> {
@@ -41,6 +41,15 @@ pub fn groups(run: &Run) -> Vec<RankGroup<'_>> {
         RankGroup { first, count: end - first, components, busy }
     };
     edges.chain([0, ranks]).sorted().dedup().tuple_windows().map(group).collect()
+}
+
+/// Whether a timer's slowest rank has so much less to do than the busiest ranks that it reaches the
+/// timer early, and spends `excess` there only in waiting for them.
+pub fn arrives_early(groups: &[RankGroup<'_>], timer: &Timer, excess: f64) -> bool {
+    let own = timer
+        .max_rank
+        .and_then(|rank| groups.iter().find(|group| (group.first..group.first + group.count).contains(&rank)));
+    own.is_some_and(|own| groups.iter().any(|group| group.busy - own.busy > 0.5 * excess))
 }
 
 impl RankGroup<'_> {

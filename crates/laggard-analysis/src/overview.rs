@@ -1,15 +1,18 @@
 //! A list of the runs that were found, for when no one question is the obvious one.
 
-use laggard_model::{Answer, Run, Table, units};
+use laggard_model::{Answer, Run, Table, TimeUnit, units};
+use rayon::prelude::*;
 
-use crate::export;
+use crate::{export, findings};
 
 const MOST_LISTED: usize = 30;
 
 /// `suggestions` are commands with what each would tell.
-pub fn list(runs: &[Run], suggestions: Vec<(String, String)>) -> Answer {
+pub fn list(runs: &[Run], suggestions: Vec<(String, String)>, unit: TimeUnit) -> Answer {
     let mut answer = Answer::default();
     answer.title(units::plural(runs.len(), "run"));
+    let found: Vec<_> = runs.par_iter().flat_map_iter(|run| findings::of_run(run, unit).into_iter().take(1)).collect();
+    answer.report(findings::largest(found.into_iter()));
     answer.display(
         Table::of("runs", &runs[..runs.len().min(MOST_LISTED)])
             .text("run", |run| &run.label)

@@ -9,8 +9,8 @@ use super::{Comparison, Options};
 use crate::{Error, Result};
 
 /// Repeats have all of this in common.
-pub fn identity(run: &Run) -> (Option<&str>, Option<u32>, Option<u32>) {
-    (run.case.as_deref(), run.ranks, run.threads)
+pub fn identity(run: &Run) -> (Option<&str>, Option<u32>, Option<u32>, Option<u64>) {
+    (run.case.as_deref(), run.ranks, run.threads, run.problem_size.map(f64::to_bits))
 }
 
 pub struct Sides<'a> {
@@ -64,6 +64,7 @@ impl<'a> Sides<'a> {
             differ("ranks", old.ranks, new.ranks),
             differ("threads", old.threads, new.threads),
             differ("case", old.case.as_ref(), new.case.as_ref()),
+            differ("problem size", old.problem_size, new.problem_size),
             differ("arguments", old.arguments.as_ref(), new.arguments.as_ref()),
             (2 * shared < fewer).then(|| format!("the runs differ in their timers: only {shared} are in both")),
         ];

@@ -8,6 +8,7 @@ use laggard_model::{Answer, Axis, Bounds, Chart, Diagnostic, Fill, Kind, Run, Ta
 use self::changes::Change;
 use crate::Result;
 use crate::compare::{self, Sides};
+use crate::findings::{Proposal, Stakes};
 use crate::statistics::{descending, range};
 
 /// A change of less than this share of the run is no change.
@@ -49,7 +50,7 @@ pub fn diff(old: &[Run], new: &[Run], options: &Options) -> Result<(Answer, Vec<
     let is_asked_for = !options.compare.selection.is_everything();
     let shown = if is_asked_for { changes.iter().collect() } else { causes.clone() };
     let shown = &shown[..shown.len().min(options.top.unwrap_or(10))];
-    display(shown, &mut answer);
+    display(&sides, shown, &mut answer);
     let unexplained = unexplained(&sides, &changes).filter(|_| !is_asked_for);
     let remarks = [describe_unexplained(&sides, unexplained, options.unit), elsewhere(&sides, &changes, options.unit)];
     remarks.into_iter().flatten().chain(unmatched(&changes, options.unit)).for_each(|text| answer.text(text));
@@ -79,27 +80,39 @@ fn conclude(sides: &Sides<'_>, causes: &[&Change<'_, '_>], unit: TimeUnit, answe
         let text = format!("The new run is {}{per}: {times}{noise}.", describe_ratio(new / old));
         answer.title(&text);
     }
-    let goes_along =
-        |cause: &&&Change<'_, '_>| (new - old).abs() >= SMALL * old && cause.own().unwrap_or(0.0) * (new - old) > 0.0;
-    if let Some(cause) = causes.first().filter(goes_along) {
-        let (name, own) = (&cause.row.name, cause.own().unwrap_or(0.0));
-        let (how, why) = (if own > 0.0 { "adds" } else { "saves" }, cause.why().unwrap_or("its calls"));
-        answer.conclude("cause", Some(own), format!("{name} {how} most: {}, from {why}.", unit.format(own.abs())));
-    }
+    let is_slower = new - old >= SMALL * old && !overlap;
+    let propose = |cause: &&Change<'_, '_>| {
+        let own = cause.own().filter(|&own| is_slower && own >= (0.1 * (new - old)).max(0.5 * SMALL * old))?;
+        let (name, why) = (sides.comparison.aligned.unique_name(cause.at), cause.why()?);
+        let text =
+            format!("{name} went from {} to {}, through {why}.", unit.format(cause.old?), unit.format(cause.new?));
+        let timer = cause.row.timers.iter().flatten().next_back()?;
+        let advice = match why {
+            "more calls" => "Look for what calls it more often: settings, or slower convergence.",
+            "more imbalance" => "Look at the decomposition, and at its slowest rank's node.",
+            "waiting" => "Look for what its ranks wait for.",
+            _ if timer.kind == Kind::Io => "Look at the amount of I/O, and repeat the run: file systems vary.",
+            _ => "Look for changes in its code, its input or the machine.",
+        };
+        Some(Proposal::new("slower", own, text, advice).about(timer))
+    };
+    // The change itself bounds what undoing any of it can save.
+    let stakes = Stakes { time: new, budget: new - old, ..Stakes::of(sides.comparison.runs[sides.new.start], unit) };
+    answer.report(stakes.choose(causes.iter().filter_map(propose)));
 }
 
 fn differs_from_own(change: &Change<'_, '_>) -> bool {
     change.blame.is_some_and(|blame| blame.own.abs() < 0.95 * blame.seconds.abs())
 }
 
-fn display(shown: &[&Change<'_, '_>], answer: &mut Answer) {
+fn display(sides: &Sides<'_>, shown: &[&Change<'_, '_>], answer: &mut Answer) {
     if shown.is_empty() {
         return;
     }
     let has_own = shown.iter().any(|change| differs_from_own(change));
     answer.display(
         Table::of("changes", shown)
-            .text("timer", |change| change.row.name.clone())
+            .text("timer", |change| sides.comparison.aligned.unique_name(change.at))
             .seconds("old", |change| change.old)
             .optional()
             .seconds("new", |change| change.new)
@@ -208,7 +221,9 @@ fn summary(sides: &Sides<'_>, unexplained: Option<f64>) -> Table {
 /// A bar for the whole change, and one for each timer's own.
 fn chart(sides: &Sides<'_>, shown: &[&Change<'_, '_>], unit: TimeUnit) -> Chart {
     let (old, new) = sides.totals();
-    let own = shown.iter().filter_map(|change| Some((change.row.name.to_string(), change.own()?)));
+    let own = shown
+        .iter()
+        .filter_map(|change| Some((sides.comparison.aligned.unique_name(change.at).to_string(), change.own()?)));
     let bars = std::iter::once((sides.comparison.total_name().to_owned(), new - old)).chain(own).collect_vec();
     let fill = |name: &str, is_slower: bool| {
         let bar = |(at, (_, seconds)): (usize, &(String, f64))| {

@@ -1,17 +1,9 @@
-//! The time that a run lost to I/O, and the habits that may explain it.
+//! The time that a run lost to I/O.
 
 use itertools::{EitherOrBoth, Itertools};
-use laggard_model::{Finding, IoFlow, IoLayer, IoPlace, IoSums, IoTimes, Run, TimeUnit, units};
+use laggard_model::{IoLayer, IoPlace, IoTimes, Run, TimeUnit, units};
 
 use super::layers;
-
-/// Habits matter only in a layer that takes this much of the run.
-const LEAST_SHARE: f64 = 0.05;
-/// Fewer accesses than this cost little, whatever they are like.
-const MANY_ACCESSES: f64 = 1000.0;
-/// At most this is small for a parallel file system, whose stripes are 1 MiB or more.
-const SMALL_BYTES: u64 = 100 << 10;
-const MUCH_METADATA: f64 = 0.3;
 
 /// The slowest rank's time in I/O.
 #[derive(Clone, Copy)]
@@ -78,9 +70,9 @@ impl<'a> Cost<'a> {
     }
 }
 
-/// The time in I/O, then what is wrong with it. Empty if that time is unknown.
-pub fn findings(run: &Run, unit: TimeUnit) -> Vec<Finding> {
-    let Some(cost) = Cost::of(run) else { return Vec::new() };
+/// The time in I/O in one sentence, if it is known.
+pub fn describe(run: &Run, unit: TimeUnit) -> Option<String> {
+    let cost = Cost::of(run)?;
     let who = cost.rank.map_or("The slowest rank".to_owned(), |rank| format!("The slowest rank, {rank},"));
     let bound = if layers(run).iter().any(|layer| layer.partial) { "at least" } else { "about" };
     let of_run = match (cost.share, run.elapsed) {
@@ -93,61 +85,7 @@ pub fn findings(run: &Run, unit: TimeUnit) -> Vec<Finding> {
         }
         _ => String::new(),
     };
-    let text =
-        format!("{who} spent {bound} {} in I/O, mostly in {}{of_run}.", unit.format(cost.seconds), cost.layer.name);
-    let mut findings = vec![Finding { kind: "io", text, seconds: Some(cost.seconds), ..Finding::default() }];
-    for layer in layers(run).iter().filter(|layer| layer.place != IoPlace::Library) {
-        let matters = |seconds: &f64| *seconds > LEAST_SHARE * run.elapsed.unwrap_or(0.0);
-        if let Some((seconds, sums)) = time(layer).filter(matters).zip(layer.sums) {
-            findings.extend(habits(&layer.name, seconds, &sums).into_iter().flatten());
-        }
-    }
-    // Threads can spend more time in I/O than the run took, but no more than that can be gained.
-    let most = run.elapsed.unwrap_or(f64::INFINITY);
-    findings.iter_mut().for_each(|finding| finding.seconds = finding.seconds.map(|seconds| seconds.min(most)));
-    findings
-}
-
-/// Each has the part of the layer's time that it can affect, which is more than it costs.
-fn habits(layer: &str, seconds: f64, sums: &IoSums) -> [Option<Finding>; 3] {
-    let Some(parts) = sums.seconds() else { return Default::default() };
-    let metadata = parts[2] / parts.iter().sum::<f64>();
-    let accesses = sums.read.calls as f64 + sums.write.calls as f64;
-    let small = |flow: IoFlow| {
-        let bins = flow.by_size?.into_iter().zip(IoFlow::SIZES);
-        Some(
-            bins.filter(|(_, (_, most))| most.is_some_and(|most| most <= SMALL_BYTES))
-                .map(|bin| bin.0 as f64)
-                .sum::<f64>(),
-        )
-    };
-    let of_accesses = |count: Option<f64>, kind, fault: &str| {
-        let share =
-            count.filter(|&count| count >= MANY_ACCESSES && count > accesses / 2.0 && metadata < 0.9)? / accesses;
-        let text = format!("{} of {accesses} {layer} reads and writes {fault}", units::percent(share.min(1.0)));
-        Some(Finding { kind, text, seconds: Some(seconds * (1.0 - metadata)), ..Finding::default() })
-    };
-    let small = small(sums.read).zip(small(sums.write)).map(|(read, write)| read + write);
-    [
-        of_accesses(
-            small,
-            "small accesses",
-            "are of 100 KiB or less. Buffering or collective I/O would make them larger.",
-        ),
-        of_accesses(
-            sums.misaligned.map(|count| count as f64),
-            "misaligned accesses",
-            "do not start on a block boundary, which makes ranks contend for blocks that they share.",
-        ),
-        (metadata > MUCH_METADATA).then(|| {
-            let text = format!(
-                "{} of the time in {layer} is metadata: opening ({} times), closing, seeking and the like.",
-                units::percent(metadata),
-                sums.opens
-            );
-            Finding { kind: "metadata", text, seconds: Some(seconds * metadata), ..Finding::default() }
-        }),
-    ]
+    Some(format!("{who} spent {bound} {} in I/O, mostly in {}{of_run}.", unit.format(cost.seconds), cost.layer.name))
 }
 
 #[cfg(test)]
@@ -169,23 +107,5 @@ mod tests {
         let run = run(&[library, system, (IoPlace::Apart, &[(1, 2.0), (2, 3.0)])]);
         let cost = Cost::of(&run).unwrap();
         assert_eq!((cost.seconds, cost.share, cost.rank), (6.0, Some(0.3), Some(1)));
-    }
-
-    #[test]
-    fn habits_are_named_only_where_io_matters() {
-        let write =
-            IoFlow { bytes: 1 << 20, calls: 5000, time: 6.0, by_size: Some([0, 4000, 0, 0, 1000, 0, 0, 0, 0, 0]) };
-        let read = IoFlow { by_size: Some([0; 10]), ..IoFlow::default() };
-        let kinds = |seconds| {
-            let mut run = run(&[(IoPlace::System, &[(0, seconds)])]);
-            run.io.as_mut().unwrap()[0].sums =
-                Some(IoSums { read, write, metadata: 4.0, opens: 9, misaligned: Some(2000) });
-            findings(&run, TimeUnit::Seconds)
-                .iter()
-                .map(|finding| (finding.kind, finding.seconds.unwrap()))
-                .collect_vec()
-        };
-        assert_eq!(kinds(10.0), [("io", 10.0), ("small accesses", 6.0), ("metadata", 4.0)]);
-        assert_eq!(kinds(0.5), [("io", 0.5)]);
     }
 }

@@ -1,13 +1,15 @@
 //! What I/O costs a run: by layer, file and file system, or for many runs, a row each.
 
 mod cost;
+mod habits;
 mod tables;
 
 use itertools::Itertools;
 use laggard_model::{Answer, Diagnostic, Finding, IoFlow, IoLayer, IoPlace, Run, Table, TimeUnit, Unit, units};
 
 use self::cost::Cost;
-pub use self::cost::findings;
+pub(crate) use self::habits::proposals;
+use crate::findings::{self, Stakes};
 use crate::statistics::descending;
 use crate::{Error, Result};
 
@@ -55,12 +57,17 @@ fn layers(run: &Run) -> &[IoLayer] {
     run.io.as_deref().unwrap_or_default()
 }
 
+fn findings_of(run: &Run, unit: TimeUnit) -> Vec<Finding> {
+    Stakes::of(run, unit).choose(proposals(run, unit))
+}
+
 fn many_jobs(runs: &[&Run], options: &Options, answer: &mut Answer) {
     let jobs = runs.iter().map(|&run| (run, Cost::of(run)));
     let jobs =
         jobs.sorted_by(|a, b| descending(a.1.map(|cost| cost.seconds), b.1.map(|cost| cost.seconds))).collect_vec();
     let shown = &jobs[..jobs.len().min(options.top.unwrap_or(JOBS_SHOWN))];
     answer.title(format!("{}, by the time that the slowest rank spent in I/O", units::plural(runs.len(), "job")));
+    answer.report(findings::largest(runs.iter().flat_map(|run| findings_of(run, options.unit))));
     answer.display(
         Table::of("jobs", shown)
             .text("run", |(run, _)| &run.label)
@@ -82,21 +89,16 @@ fn many_jobs(runs: &[&Run], options: &Options, answer: &mut Answer) {
     if jobs.len() > shown.len() {
         answer.note(format!("{} more with --top or --table jobs.", jobs.len() - shown.len()));
     }
-    for (run, _) in jobs {
-        let named = |finding| Finding { run: Some(run.label.clone()), ..finding };
-        answer.findings.extend(findings(run, options.unit).into_iter().map(named));
-    }
 }
 
 fn one_job(run: &Run, options: &Options, answer: &mut Answer) {
     answer.title(&run.label);
-    let (layers, findings) = (layers(run), findings(run, options.unit));
+    let layers = layers(run);
     if layers.is_empty() {
         return answer.text(if run.complete { "No I/O was recorded." } else { "No I/O could be read." });
-    } else if findings.is_empty() {
-        answer.text("The time in I/O is unknown.");
     }
-    findings.into_iter().for_each(|Finding { kind, text, seconds, .. }| answer.conclude(kind, seconds, text));
+    answer.text(cost::describe(run, options.unit).unwrap_or_else(|| "The time in I/O is unknown.".to_owned()));
+    answer.report(findings_of(run, options.unit));
     let share =
         |layer: &IoLayer, part: usize| layer.sums?.seconds().map(|parts| parts[part] / parts.iter().sum::<f64>());
     answer.display(

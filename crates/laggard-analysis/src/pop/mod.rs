@@ -22,7 +22,7 @@ pub(crate) struct Column<'a> {
 }
 
 impl Column<'_> {
-    fn computation(&self) -> Option<f64> {
+    pub fn computation(&self) -> Option<f64> {
         let (reference, ideal) = self.reference?;
         Some(ideal * reference.useful_each() / self.metrics.useful_each())
     }
@@ -51,6 +51,11 @@ impl Column<'_> {
 
 pub(crate) fn useful_mean(run: &Run) -> Option<f64> {
     Metrics::of(run).ok().map(|metrics| metrics.useful_each())
+}
+
+/// The time in MPI that even the busiest rank has, at least.
+pub(crate) fn communication_seconds(run: &Run) -> Option<f64> {
+    Metrics::of(run).ok().map(|metrics| metrics.times.elapsed - metrics.times.useful_max.high)
 }
 
 fn describe(bounds: Bounds) -> String {
@@ -205,7 +210,9 @@ fn time_split(series: &Series<'_>, columns: &[Column<'_>]) -> Table {
     Table::of("times", columns)
         .real(&series.axis.name, Unit::Count, |c| c.size)
         .seconds("elapsed", |c| c.metrics.times.elapsed)
-        .seconds("= useful", |c| c.metrics.times.useful_mean)
+        .seconds(if columns.iter().any(|c| c.metrics.hybrid().is_some()) { "= outside MPI" } else { "= useful" }, |c| {
+            c.metrics.times.useful_mean
+        })
         .range("+ imbalance", Unit::Seconds, |c| less(c.metrics.times.useful_max, c.metrics.times.useful_mean))
         .range("+ communication", Unit::Seconds, |c| {
             let times = c.metrics.times;
@@ -217,7 +224,7 @@ fn time_split(series: &Series<'_>, columns: &[Column<'_>]) -> Table {
 }
 
 /// Names the factor that loses most at the largest size.
-pub(crate) fn conclude(series: &Series<'_>, columns: &[Column<'_>], unit: TimeUnit, answer: &mut Answer) {
+fn conclude(series: &Series<'_>, columns: &[Column<'_>], unit: TimeUnit, answer: &mut Answer) {
     let Some(last) = columns.last() else { return };
     let (metrics, hybrid) = (&last.metrics, last.metrics.hybrid());
     let busiest = metrics.busiest_rank.map_or(String::new(), |rank| format!(": rank {rank} computes longest"));

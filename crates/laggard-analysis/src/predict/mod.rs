@@ -6,7 +6,7 @@ mod model;
 
 use itertools::Itertools;
 use laggard_model::{
-    Answer, Block, Bounds, Chart, Curve, Diagnostic, Fill, Kind, Point, Run, Table, TimeUnit, Unit, units,
+    Answer, Block, Bounds, Chart, Curve, Diagnostic, Fill, Kind, Point, Run, Stat, Table, TimeUnit, Unit, units,
 };
 
 use self::advice::{Advice, REACH};
@@ -72,9 +72,10 @@ impl<'s, 'a> Forecast<'s, 'a> {
                 sizes().map(units::count).join(" and ")
             ))
         })?;
+        // A timer's slowest rank may only idle in it, so timers go by their means.
+        let means = |row| (0..series.sizes()).map(|point| grid.time(row, point, Stat::Mean)).collect_vec();
         let rows = grid.aligned.rows.iter().enumerate().filter(|(_, row)| grid.is_measured(row));
-        let timers =
-            rows.filter_map(|(at, row)| Some(TimerModel { row: at, model: fit(&grid.line(row).times)? })).collect();
+        let timers = rows.filter_map(|(at, row)| Some(TimerModel { row: at, model: fit(&means(row))? })).collect();
         Ok(Self { series, grid, model, timers })
     }
 
@@ -96,12 +97,11 @@ impl<'s, 'a> Forecast<'s, 'a> {
         let rows = &self.grid.aligned.rows;
         let (mut times, total) = (vec![blame::Growth::default(); rows.len()], self.model.estimate(size).time);
         for timer in &self.timers {
-            // Blame goes by means, so the mean is taken to keep its share of the slowest rank's time.
             let last = |stat| self.grid.time(&rows[timer.row], self.series.sizes() - 1, stat);
-            let growth = timer.model.estimate(size).time / last(self.series.measure.stat).unwrap_or(f64::NAN);
+            let growth = timer.model.estimate(size).time / last(Stat::Mean).unwrap_or(f64::NAN);
             times[timer.row] = blame::Growth::from_fn(|stat| Some(last(stat)? * growth));
         }
-        let blames = blame::assign(&self.grid.aligned, &times, total, self.series.measure.stat);
+        let blames = blame::assign(&self.grid.aligned, &times, total, Stat::Mean);
         let candidates = blames.iter().zip(rows).filter(|(_, row)| row.first().kind != Kind::Umbrella);
         let (blame, row) =
             candidates.filter_map(|(blame, row)| Some(((*blame)?, row))).max_by(|a, b| a.0.own.total_cmp(&b.0.own))?;

@@ -15,10 +15,13 @@ pub const FEWEST_SIZES: usize = 3;
 const MOST_SIZES: usize = 24;
 /// The relative noise of one run, where repeats do not show more.
 const NOISE: f64 = 0.03;
-/// How far a program leaves its model over one doubling, at the end of the curve.
+/// How far a program leaves its model over one doubling.
 const DEPARTURE: f64 = 0.04;
 /// How many points each of these prior guesses counts for.
 const PRIOR_POINTS: f64 = 3.0;
+/// Errors as a multiple of the usual noise and departure, and how often series are so precise. One
+/// that follows a law closely may then be believed.
+const PRECISIONS: [(f64, f64); 3] = [(1.0, 0.85), (0.2, 0.1), (0.03, 0.05)];
 /// What each further term costs a model's weight.
 const OCCAM: f64 = 0.35;
 /// The 95th percentile of the errors, whose tails are heavier than normal.
@@ -122,11 +125,8 @@ impl Model {
 
     fn without_backtest(points: &[(f64, f64)], scaling: Scaling, noise: Option<f64>) -> Option<Self> {
         let (largest, noise) = (points.last()?.0, noise.unwrap_or(0.0).max(NOISE));
-        // A random walk back from the largest size, whose steps grow as it goes.
-        let departure = |at: usize| {
-            let doublings = (largest / points[at].0).log2();
-            DEPARTURE.powi(2) * (doublings + doublings.powi(3) / 3.0)
-        };
+        // A random walk back from the largest size.
+        let departure = |at: usize| DEPARTURE.powi(2) * (largest / points[at].0).log2();
         let covariance = |i: usize, j: usize| departure(i.max(j)) + if i == j { noise * noise } else { 0.0 };
         let errors = Cholesky::of(points.len(), covariance)?;
         let target = errors.whiten(points.iter().map(|_| 1.0));
@@ -134,8 +134,14 @@ impl Model {
             let relative = |term: &Term| errors.whiten(points.iter().map(|&(size, time)| term.at(size) / time));
             let columns = terms.iter().map(relative).collect_vec();
             let (factors, squares) = fit(&columns.iter().map(Vec::as_slice).collect_vec(), &target)?;
-            // The likelihood, with the errors' scale integrated out.
-            let weight = prior * (1.0 + squares / PRIOR_POINTS).powf(-(points.len() as f64 + PRIOR_POINTS) / 2.0);
+            // Student's likelihood at each precision. A term uses up one point's worth of evidence.
+            let (count, freedom) = (points.len() as f64, points.len() as i32 - terms.len() as i32);
+            let likelihood = |(scale, chance): (f64, f64)| {
+                chance
+                    * scale.powi(-freedom)
+                    * (1.0 + squares / (PRIOR_POINTS * scale * scale)).powf(-(count + PRIOR_POINTS) / 2.0)
+            };
+            let weight = prior * PRECISIONS.into_iter().map(likelihood).sum::<f64>();
             factors
                 .iter()
                 .all(|&factor| factor > 0.0)

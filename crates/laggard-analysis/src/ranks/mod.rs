@@ -7,11 +7,12 @@ mod spread;
 mod stragglers;
 mod tables;
 
-use laggard_model::{Answer, Chart, Diagnostic, Finding, Run, TimeUnit, units};
+use laggard_model::{Answer, Chart, Diagnostic, Run, TimeUnit, units};
 
 use self::spread::Spread;
 use self::stragglers::Stragglers;
 use self::tables::Distribution;
+use crate::findings::Proposal;
 use crate::{Error, Result};
 
 const MOST_PLOTTED_RUNS: usize = 12;
@@ -30,10 +31,10 @@ pub struct Options {
 }
 
 /// Slow nodes, stragglers and imbalance, with the time that each costs. Empty if the run is balanced.
-pub fn findings(run: &Run, unit: TimeUnit) -> Vec<Finding> {
+pub(crate) fn proposals(run: &Run, unit: TimeUnit) -> Vec<Proposal> {
     match Spread::of(run, None).filter(Spread::speaks_for_the_run) {
-        Some(spread) => Stragglers::of(&spread).findings(&spread, unit),
-        None => slowest::finding(run, &slowest::tally(run), unit).into_iter().collect(),
+        Some(spread) => Stragglers::of(&spread).proposals(&spread, unit),
+        None => slowest::propose(run, &slowest::tally(run), unit).into_iter().collect(),
     }
 }
 
@@ -78,12 +79,6 @@ fn describe(run: &Run, options: &Options, answer: &mut Answer) -> std::result::R
         }
         None => page::summary(run, &tally, &picks, options.unit, answer),
     }
-    answer
-        .findings
-        .iter_mut()
-        .rev()
-        .take_while(|new| new.run.is_none())
-        .for_each(|new| new.run = Some(run.label.clone()));
     let all = [
         Some(tables::picked(run, &picks)),
         options.all_calls.then(|| tables::calls(run, spread.as_ref())),

@@ -1,21 +1,33 @@
 //! What `ranks` shows people.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Calls, Finding, Messages, RankCalls, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Answer, Calls, Messages, RankCalls, Run, Table, TimeUnit, Unit, units};
 
 use super::slowest::{self, Slowest};
 use super::spread::{Pick, Spread, Value, by_rank, typical};
 use super::stragglers::{Stragglers, list};
 use super::tables::{self, Distribution};
+use crate::findings::{Proposal, Stakes};
+use crate::statistics::descending;
 
 const MOST_ROWS: usize = 8;
 const MOST_TIMERS: usize = 12;
 
-fn state(findings: Vec<Finding>, otherwise: impl FnOnce() -> String, answer: &mut Answer) {
-    if findings.is_empty() {
-        answer.text(otherwise());
+/// They all claim the same waiting, so only the largest is a finding.
+fn state(
+    run: &Run,
+    mut proposals: Vec<Proposal>,
+    unit: TimeUnit,
+    otherwise: impl FnOnce() -> String,
+    answer: &mut Answer,
+) {
+    if proposals.is_empty() {
+        return answer.text(otherwise());
     }
-    findings.into_iter().for_each(|Finding { kind, text, seconds, .. }| answer.conclude(kind, seconds, text));
+    proposals.sort_by(|a, b| descending(a.finding.seconds, b.finding.seconds));
+    let others = proposals.split_off(1);
+    answer.report(Stakes::of(run, unit).choose(proposals));
+    others.into_iter().for_each(|proposal| answer.text(proposal.finding.text));
 }
 
 fn display_first(mut table: Table, heading: &str, answer: &mut Answer) {
@@ -30,7 +42,7 @@ fn display_first(mut table: Table, heading: &str, answer: &mut Answer) {
 
 pub fn summary(run: &Run, tally: &[Slowest], picks: &[Pick], unit: TimeUnit, answer: &mut Answer) {
     let none = || "No rank keeps recurring as the slowest.".to_owned();
-    state(slowest::finding(run, tally, unit).into_iter().collect(), none, answer);
+    state(run, slowest::propose(run, tally, unit).into_iter().collect(), unit, none, answer);
     answer.display(tables::picked(run, picks));
     if !tally.is_empty() {
         display_first(tables::slowest(tally), "Ranks that are the slowest in an uneven timer", answer);
@@ -49,10 +61,10 @@ pub fn ranks(
         Some((_, lead)) => format!("No rank holds the others up: the busiest is {} above the mean.", unit.format(lead)),
         None => "There is only one rank's time, so there is nothing to compare.".to_owned(),
     };
-    let findings = stragglers.findings(spread, unit);
+    let findings = stragglers.proposals(spread, unit);
     let has_least = |(busiest, _): (Value, f64)| spread.values.iter().all(|value| value.time >= busiest.time);
     let blames_least = !findings.is_empty() && stragglers.busiest.is_some_and(has_least);
-    state(findings, balanced, answer);
+    state(spread.run, findings, unit, balanced, answer);
     let idle = stragglers.outliers.iter().rev().filter(|outlier| outlier.excess < 0.0).collect_vec();
     if let Some(idlest) = idle.first() {
         let names = list(idle.iter().map(|outlier| outlier.value.rank.to_string()));

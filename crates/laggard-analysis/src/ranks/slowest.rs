@@ -1,11 +1,14 @@
 //! What can be said of the ranks when a summary only names each timer's slowest.
 
 use itertools::Itertools;
-use laggard_model::{Finding, Kind, Name, Part, Run, TimeUnit, Timer, TimerId};
+use laggard_model::{Kind, Name, Part, Run, TimeUnit, Timer, TimerId};
 use rustc_hash::FxHashMap;
 
 use super::spread::{MOST_OF_THE_EXCESS, Pick, find_timer, is_all_mpi, is_waiting};
-use super::stragglers::list;
+use super::stragglers::{REBALANCE, list, straggler_advice};
+use crate::blame::communicates;
+use crate::findings::{Claim, Proposal};
+use crate::layout;
 
 /// In a timer more even than this, being the slowest is chance.
 const LEAST_IMBALANCE: f64 = 1.05;
@@ -34,11 +37,14 @@ fn mpi_timer(run: &Run, part: &Part) -> Option<TimerId> {
 pub fn tally(run: &Run) -> Vec<Slowest> {
     let Some(part) = run.main() else { return Vec::new() };
     let span = run.elapsed.unwrap_or_else(|| part.timers.iter().filter_map(|timer| timer.max).fold(0.0, f64::max));
+    let groups = layout::groups(run);
     // The rank that waits longest is a victim.
     let counts = |timer: &Timer| {
-        !(is_waiting(timer) || timer.kind == Kind::Umbrella)
+        !(is_waiting(timer) || timer.kind == Kind::Umbrella || communicates(&timer.name))
             && timer.imbalance() > Some(LEAST_IMBALANCE)
-            && excess(timer) > Some(LEAST_SHARE_OF_RUN * span)
+            && excess(timer).is_some_and(|excess| {
+                excess > LEAST_SHARE_OF_RUN * span && !layout::arrives_early(&groups, timer, excess)
+            })
     };
     let mut counted = part.timers.iter().map(counts).collect_vec();
     // One slow timer makes those around it slow, which is no further evidence.
@@ -63,11 +69,13 @@ pub fn tally(run: &Run) -> Vec<Slowest> {
     .collect()
 }
 
-pub fn finding(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Finding> {
-    recurring(run, tally, unit).or_else(|| least_mpi(run, unit)).or_else(|| largest_excess(run, tally, unit))
+pub fn propose(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Proposal> {
+    let found =
+        recurring(run, tally, unit).or_else(|| least_mpi(run, unit)).or_else(|| largest_excess(run, tally, unit));
+    found.map(|proposal| proposal.claiming(Claim::Waiting))
 }
 
-fn recurring(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Finding> {
+fn recurring(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Proposal> {
     let Slowest { rank, timers } = tally.first()?;
     let (count, all) = (timers.len(), tally.iter().map(|slowest| slowest.timers.len()).sum::<usize>());
     // A bound on the chance that some rank has so many, if each timer drew its slowest by lot.
@@ -76,17 +84,16 @@ fn recurring(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Finding> {
     let has_nearly_all = 4 * count >= 3 * all;
     (count > 1 && (chance < BY_CHANCE || has_nearly_all)).then(|| {
         let names = list(timers.iter().map(|(name, _)| name.to_string()));
-        let root = if *rank == 0 { " Rank 0 often has extra work by design, such as I/O." } else { "" };
         let text = format!(
             "Rank {rank} keeps recurring: it is the slowest in {count} of {all} uneven timers ({names}), by up to {}. \
-             The others probably wait for it.{root}",
+             The others probably wait for it.",
             unit.format(timers[0].1)
         );
-        Finding { kind: "straggler", text, seconds: Some(timers[0].1), ..Finding::default() }
+        Proposal::new("straggler", timers[0].1, text, straggler_advice(*rank))
     })
 }
 
-fn largest_excess(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Finding> {
+fn largest_excess(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Proposal> {
     let Slowest { rank, timers } = tally.iter().max_by(|a, b| a.timers[0].1.total_cmp(&b.timers[0].1))?;
     let (timer, excess) = &timers[0];
     (*excess > LEAST_SHARE * run.elapsed?).then(|| {
@@ -95,11 +102,11 @@ fn largest_excess(run: &Run, tally: &[Slowest], unit: TimeUnit) -> Option<Findin
              more than the mean.",
             unit.format(*excess)
         );
-        Finding { kind: "imbalance", text, seconds: Some(*excess), ..Finding::default() }
+        Proposal::new("imbalance", *excess, text, REBALANCE)
     })
 }
 
-fn least_mpi(run: &Run, unit: TimeUnit) -> Option<Finding> {
+fn least_mpi(run: &Run, unit: TimeUnit) -> Option<Proposal> {
     let part = run.main().filter(|_| run.usage.fault.is_none())?;
     let timer = &part.timers[mpi_timer(run, part)?];
     let (rank, lead) = (timer.min_rank?, timer.mean? - timer.min?);
@@ -108,7 +115,7 @@ fn least_mpi(run: &Run, unit: TimeUnit) -> Option<Finding> {
             "The others probably wait for rank {rank}: it has the least MPI time, {} less than the mean.",
             unit.format(lead)
         );
-        Finding { kind: "straggler", text, seconds: Some(lead), ..Finding::default() }
+        Proposal::new("straggler", lead, text, straggler_advice(rank)).about(timer)
     })
 }
 
@@ -116,7 +123,11 @@ fn least_mpi(run: &Run, unit: TimeUnit) -> Option<Finding> {
 pub fn picks(run: &Run, wanted: Option<&str>) -> Option<Vec<Pick>> {
     let part = run.main()?;
     let most_uneven = || {
-        let timers = part.timers.iter().enumerate().filter(|(_, timer)| !is_waiting(timer) && timer.max_rank.is_some());
+        let timers = part
+            .timers
+            .iter()
+            .enumerate()
+            .filter(|(_, timer)| !is_waiting(timer) && timer.kind != Kind::Umbrella && timer.max_rank.is_some());
         timers.max_by(|a, b| excess(a.1).unwrap_or(0.0).total_cmp(&excess(b.1).unwrap_or(0.0))).map(|(id, _)| id)
     };
     let id = match wanted {
@@ -147,7 +158,7 @@ mod tests {
             ..Timer::default()
         }));
         let run = Run { ranks: Some(512), elapsed: Some(100.0), parts: vec![part], ..Run::new("test", "test") };
-        finding(&run, &tally(&run), TimeUnit::Seconds).map(|finding| finding.kind)
+        propose(&run, &tally(&run), TimeUnit::Seconds).map(|found| found.finding.kind)
     }
 
     #[test]

@@ -1,9 +1,19 @@
 //! The ranks and nodes that stand out, judged by medians so that they do not hide one another.
 
 use itertools::Itertools;
-use laggard_model::{Finding, Name, TimeUnit, units};
+use laggard_model::{Kind, Name, TimeUnit};
 
 use super::spread::{Spread, Value, typical};
+use crate::findings::{Claim, Proposal};
+
+pub const REBALANCE: &str = "Try another decomposition, or finer pieces of work.";
+
+pub fn straggler_advice(rank: u32) -> &'static str {
+    match rank {
+        0 => "Look for set-up or output that rank 0 does alone, and share it.",
+        _ => "If it follows the rank to another node, give it less work; if not, suspect the node.",
+    }
+}
 
 /// A smaller share of the run is not worth a user's attention.
 const LEAST_SHARE: f64 = 0.03;
@@ -70,9 +80,8 @@ impl Stragglers {
     }
 
     /// What each costs is the time by which it is behind, so the costs overlap.
-    pub fn findings(&self, spread: &Spread<'_>, unit: TimeUnit) -> Vec<Finding> {
-        let amount =
-            |seconds: f64| format!("{} ({} of the run)", unit.format(seconds), units::percent(seconds / spread.span()));
+    pub fn proposals(&self, spread: &Spread<'_>, unit: TimeUnit) -> Vec<Proposal> {
+        let amount = |seconds: f64| unit.format(seconds);
         let doing = match spread.timer {
             None => "longer outside MPI".to_owned(),
             Some(_) if spread.is_waiting => format!("less in {}", spread.name),
@@ -92,18 +101,23 @@ impl Stragglers {
                 _ => (format!("Nodes {names} are"), "their ranks spend up to"),
             };
             let text = format!(
-                "{subject} slow as a whole: {whose} {} {doing} than those of other nodes, which {wait} for them. \
-                 Suspect the hardware, the placement, or work that only these ranks do.",
+                "{subject} slow as a whole: {whose} {} {doing} than those of other nodes, which {wait} for them.",
                 amount(worst.excess)
             );
-            findings.push(Finding { kind: "slow node", text, seconds: Some(worst.excess), ..Finding::default() });
+            findings.push(Proposal::new(
+                "slow node",
+                worst.excess,
+                text,
+                "Try another run without it; suspect the hardware, the placement, or work that only these ranks do.",
+            ));
         }
         let slow = self.outliers.iter().filter(|outlier| outlier.excess > 0.0 && !outlier.on_slow_node).collect_vec();
         if let Some(worst) = slow.first() {
             let (rank, behind) = (worst.value.rank, amount(worst.excess));
+            let nature = if rank == 0 { "load imbalance, or serial work" } else { "load imbalance" };
             let text = match slow.len() {
                 1 => format!(
-                    "The other ranks {wait} for rank {}: it spends {behind} {doing} than the typical rank.",
+                    "The other ranks {wait} for rank {}: it spends {behind} {doing} than the typical rank ({nature}).",
                     named(rank)
                 ),
                 _ => format!(
@@ -112,7 +126,7 @@ impl Stragglers {
                     named(rank)
                 ),
             };
-            findings.push(Finding { kind: "straggler", text, seconds: Some(worst.excess), ..Finding::default() });
+            findings.push(Proposal::new("straggler", worst.excess, text, straggler_advice(rank)));
         }
         let uneven = self.busiest.filter(|(_, lead)| findings.is_empty() && *lead > LEAST_SHARE * spread.span());
         findings.extend(uneven.map(|(value, lead)| {
@@ -122,9 +136,17 @@ impl Stragglers {
                 named(value.rank),
                 amount(lead)
             );
-            Finding { kind: "imbalance", text, seconds: Some(lead), ..Finding::default() }
+            Proposal::new("imbalance", lead, text, REBALANCE)
         }));
-        findings
+        let timer = spread.part.zip(spread.timer).map(|(part, id)| &part.timers[id]);
+        let claim = |proposal: Proposal| match timer {
+            Some(timer) if timer.kind == Kind::Io => {
+                proposal.claiming(Claim::Transfers).claiming(Claim::Metadata).about(timer)
+            }
+            Some(timer) => proposal.about(timer),
+            None => proposal,
+        };
+        findings.into_iter().map(|proposal| claim(proposal.claiming(Claim::Waiting))).collect()
     }
 }
 
@@ -162,7 +184,7 @@ fn nodes(spread: &Spread<'_>, values: &[Value], least: f64) -> Vec<Node> {
 mod tests {
     use laggard_model::{RankTime, Run};
 
-    use crate::ranks::findings;
+    use crate::ranks::proposals;
 
     /// A run of 100 s with 16 ranks to a node, whose work is 50 s, up to 2 s of noise, and `extra`.
     fn found(ranks: u32, extra: impl Fn(u32) -> f64) -> Vec<(&'static str, String)> {
@@ -172,7 +194,7 @@ mod tests {
             let host = Some(format!("n{}", rank / 16).into());
             RankTime { rank, host, elapsed: None, mpi: Some(100.0 - work), useful: Some(work) }
         }));
-        findings(&run, Default::default()).into_iter().map(|finding| (finding.kind, finding.text)).collect()
+        proposals(&run, Default::default()).into_iter().map(|found| (found.finding.kind, found.finding.text)).collect()
     }
 
     #[test]

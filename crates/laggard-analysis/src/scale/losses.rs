@@ -9,6 +9,7 @@ use crate::align::Row;
 use crate::blame::{self, Blame, Growth};
 
 pub struct Loss<'g, 'a> {
+    pub at: usize,
     pub row: &'g Row<'a>,
     pub blame: Blame,
     pub first: Option<f64>,
@@ -52,10 +53,12 @@ pub fn rank<'g, 'a>(grid: &'g Grid<'_, 'a>, wanted: &Globs) -> Vec<Loss<'g, 'a>>
     let is_wanted = |row: &Row<'_>| {
         if wanted.is_empty() { grid.is_measured(row) } else { wanted.allow(&row.name) || wanted.allow(&row.path) }
     };
-    let losses = grid.aligned.rows.iter().zip(blames).filter(|(row, _)| is_wanted(row)).filter_map(|(row, blame)| {
-        let blame = blame?;
-        Some(Loss { row, blame, first: grid.time(row, 0, blame.stat), last: grid.time(row, last, blame.stat) })
-    });
+    let losses = grid.aligned.rows.iter().zip(blames).enumerate().filter(|(_, (row, _))| is_wanted(row)).filter_map(
+        |(at, (row, blame))| {
+            let blame = blame?;
+            Some(Loss { at, row, blame, first: grid.time(row, 0, blame.stat), last: grid.time(row, last, blame.stat) })
+        },
+    );
     losses
         .sorted_by(|a, b| b.blame.own.total_cmp(&a.blame.own).then(b.blame.seconds.total_cmp(&a.blame.seconds)))
         .collect()

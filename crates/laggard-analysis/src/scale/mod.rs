@@ -1,12 +1,12 @@
 //! Speed-up and efficiency along a series, and the timers that lose the time.
 
+mod findings;
 pub(crate) mod grid;
 mod losses;
-mod stall;
 pub(crate) mod views;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Chart, Diagnostic, Kind, Phase, Run, Structure, Table, TimeUnit, Unit, units};
+use laggard_model::{Answer, Chart, Diagnostic, Phase, Run, Structure, Table, TimeUnit, Unit, units};
 
 use self::grid::{Grid, Line};
 use self::losses::Loss;
@@ -103,13 +103,12 @@ fn scale_one(series: &Series<'_>, options: &Options, answer: &mut Answer) -> Res
         .collect_vec();
 
     answer.title(format!("{}: {}", series.name, series.describe()));
-    conclude(series, options.unit, answer);
-    stall::conclude(&grid, options.unit, answer);
-    pop::conclude(series, &pop_columns, options.unit, answer);
-    // POP has said all there is to say of computation as a whole.
-    if pop_columns.is_empty() || losses.first().is_some_and(|worst| worst.row.first().kind != Kind::Computation) {
-        conclude_losses(&grid, &losses, options.unit, answer);
-    }
+    answer.text(
+        [Some(headline(series, options.unit)), findings::stall(&grid, options.unit)].into_iter().flatten().join(" "),
+    );
+    // Findings are of the whole run, whichever timers were asked for.
+    let all_losses = if options.timers.is_empty() { &losses } else { &losses::rank(&grid, &Globs::default()) };
+    answer.report(findings::find(&grid, all_losses, &pop_columns, options.unit));
     if let Some(view) = options.view.or(is_chosen.then_some(View::Seconds)) {
         let what = if view == View::Seconds { "Time" } else { "Share of the total" };
         answer.heading(format!("{what} by {}", series.axis.name));
@@ -127,7 +126,7 @@ fn scale_one(series: &Series<'_>, options: &Options, answer: &mut Answer) -> Res
     let mut notes = small_print(&grid, options);
     if options.view.is_none() && options.groups.is_empty() {
         // With POP's table on the page there is less room, and less left to explain.
-        let top = options.top.unwrap_or(if pop_columns.is_empty() { 8 } else { 3 });
+        let top = options.top.unwrap_or(if pop_columns.is_empty() { 6 } else { 3 });
         notes.extend(display_losses(&grid, &losses, top, options, answer));
     }
     answer.note(notes.join(" "));
@@ -211,7 +210,7 @@ fn scaling_page(series: &Series<'_>) -> Table {
         .build()
 }
 
-fn conclude(series: &Series<'_>, unit: TimeUnit, answer: &mut Answer) {
+fn headline(series: &Series<'_>, unit: TimeUnit) -> String {
     let (first, last) = (series.first(), series.last());
     let efficiency = series.efficiency(last);
     let mut text = format!(
@@ -227,23 +226,12 @@ fn conclude(series: &Series<'_>, unit: TimeUnit, answer: &mut Answer) {
     } else if efficiency < EFFICIENT && efficient.size != first.size {
         text += &format!(" It is above {EFFICIENT} up to {}.", series.describe_size(efficient.size));
     }
-    answer.conclude("scaling", Some((last.time - series.ideal_time(last)).max(0.0)), text);
+    text
 }
 
 /// Whether a loss is a cause, and large enough to be worth a line.
 fn is_notable(grid: &Grid<'_, '_>, loss: &Loss<'_, '_>) -> bool {
     loss.is_cause() && loss.blame.own >= 0.002 * grid.series.last().time
-}
-
-fn conclude_losses(grid: &Grid<'_, '_>, losses: &[Loss<'_, '_>], unit: TimeUnit, answer: &mut Answer) {
-    let lost = losses::run_loss(grid);
-    let is_worth_naming = |loss: &&Loss<'_, '_>| is_notable(grid, loss) && lost > 0.02 * grid.series.last().time;
-    if let Some(worst) = losses.first().filter(is_worth_naming) {
-        let (name, seconds) = (&worst.row.name, worst.blame.seconds);
-        let text =
-            format!("{name} loses most: {}, where the whole run loses {}.", unit.format(seconds), unit.format(lost));
-        answer.conclude("loss", Some(seconds), text);
-    }
 }
 
 /// Returns the small print that the table needs.
@@ -264,7 +252,7 @@ fn display_losses(
     let at = |point: &Point<'_>| format!("at {}", units::count(point.size));
     answer.display(
         Table::of("losses", &shown)
-            .text("time lost against ideal", |loss| loss.row.name.clone())
+            .text("time lost against ideal", |loss| grid.aligned.unique_name(loss.at))
             .seconds("lost", |loss| loss.blame.seconds)
             .seconds("own", |loss| differs.then_some(loss.blame.own))
             .seconds(&at(series.first()), |loss| loss.first)

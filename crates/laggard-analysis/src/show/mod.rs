@@ -1,6 +1,6 @@
 //! Where one run's time goes.
 
-mod coupled;
+pub(crate) mod coupled;
 mod totals;
 
 use itertools::Itertools;
@@ -8,7 +8,7 @@ use laggard_model::{Answer, Block, Gap, Part, Run, Stat, Table, TimeUnit, TimerI
 
 use crate::export::{self, TimerRow};
 use crate::statistics::descending;
-use crate::{Error, Result, Selection, pop};
+use crate::{Error, Result, Selection, findings, pop};
 
 pub struct Options {
     /// How many timers to put on the page.
@@ -32,6 +32,7 @@ pub fn show(runs: &[Run], options: &Options) -> Result<Answer> {
     let mut answer = Answer::default();
     for run in runs {
         answer.title(&run.label);
+        answer.report(findings::of_run(run, options.unit));
         answer.page.push(Block::Facts(facts(run, options.unit)));
         let part = match &options.part {
             Some(name) => Some(run.parts.iter().find(|part| part.name == name).ok_or_else(|| {
@@ -155,6 +156,24 @@ fn display_timers(part: &Part, rows: &[TimerRow<'_>], options: &Options, answer:
     if !small_print.is_empty() {
         answer.note(small_print);
     }
+}
+
+/// The largest `most` timers, for a page that can sort and search them.
+pub(crate) fn full_table(run: &Run, part: &Part, most: usize) -> Table {
+    let rows = chosen_rows(run, part, &Options::default());
+    Table::of("timers", &rows[..rows.len().min(most)])
+        .text("timer", |row| row.timer.name.clone())
+        .real("share", Unit::Share, TimerRow::share)
+        .real("calls", Unit::Count, |row| row.timer.calls)
+        .seconds("min", |row| row.timer.min)
+        .seconds("mean", |row| row.timer.mean)
+        .seconds("max", |row| row.timer.max)
+        .seconds("self", |row| row.timer.exclusive)
+        .real("max/mean", Unit::Ratio, |row| row.timer.imbalance())
+        .integer("ranks", |row| row.timer.ranks)
+        .maybe_text("inside", |row| Some(part.timers[row.timer.parent?].name.clone()))
+        .maybe_text("covers only", |row| row.timer.gap.map(Gap::name))
+        .build()
 }
 
 /// The `wanted` timers and those around them, as depth and timer, larger siblings first.

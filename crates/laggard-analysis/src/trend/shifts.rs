@@ -117,7 +117,8 @@ fn steps(lines: &[Line]) -> Vec<Shift> {
 /// Of shifts that come together, the timers whose change is their own, largest first, then the total.
 fn causes(comparison: &Comparison<'_>, shifts: Vec<Shift>) -> Vec<Shift> {
     let change = |shift: &Shift| shift.after - shift.before;
-    let mut growth = vec![Growth::from_fn(|_| Some(0.0)); comparison.aligned.rows.len()];
+    let by = |seconds| Growth { max: Some(seconds), mean: Some(seconds), ..Growth::default() };
+    let mut growth = vec![by(0.0); comparison.aligned.rows.len()];
     for shift in &shifts {
         shift.row.into_iter().for_each(|row| {
             growth[row] = Growth { min: None, exclusive: None, ..Growth::from_fn(|_| Some(change(shift))) }

@@ -4,6 +4,7 @@ mod climate;
 mod compare;
 mod damage;
 mod darshan;
+mod findings;
 mod inputs;
 mod mpip;
 mod neighbours;

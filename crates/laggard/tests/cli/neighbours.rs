@@ -135,7 +135,7 @@ fn gromacs_s_pme_ranks_are_beside_the_total() {
 #[test]
 fn a_stall_is_blamed_on_the_timer_that_grows() {
     let page = laggard(&["scale", "fixtures/gromacs"]).words();
-    assert_has(&page, "stalls between 8 and 16 ranks, where Domain decomp. grows from 1.00 s to 12.0 s");
+    assert_has(&page, "times the cost, where Domain decomp. grows from 1.00 s to 12.0 s");
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let answer = match (runs, &sizes[..]) {
         ([_], _) => show::show(runs, &show::Options { unit, ..show::Options::default() })?,
         (_, [sizes]) if *sizes > 1 => scale::scale(runs, &scale::Options { unit, ..scale::Options::default() })?.0,
-        _ => overview::list(runs, suggestions(runs, &sizes)),
+        _ => overview::list(runs, suggestions(runs, &sizes), unit),
     };
     arguments.output.print(answer, session)
 }
@@ -39,6 +39,7 @@ fn suggestions(runs: &[Run], sizes: &[usize]) -> Vec<(String, String)> {
         (sizes.len() < runs.len() && runs.len() >= 4, "trend PATH", "steps and drift over time"),
         (runs.iter().any(has_mpi_time), "ranks FILE", "which ranks hold the others up"),
         (runs.iter().any(|run| run.io.is_some()), "io PATH", "the time that each job lost to I/O"),
+        (true, "report PATH", "all that applies, as one HTML page"),
         (true, "export PATH", "every timer, as CSV"),
     ];
     let worthwhile = commands.into_iter().filter(|(applies, ..)| *applies);

@@ -11,6 +11,7 @@ mod phases;
 mod pop;
 mod predict;
 mod ranks;
+mod report;
 mod scale;
 mod series;
 mod show;
@@ -70,6 +71,9 @@ pub enum Command {
         after_help = "Tables: modules, jobs, files, classes, file_systems, sizes.\n\nExample:\n  laggard io logs/ --table jobs -o jobs.csv"
     )]
     Io(io::Arguments),
+    /// All that applies, as one HTML page that needs no network
+    #[command(after_help = "Example:\n  laggard report runs/ -o report.html")]
+    Report(report::Arguments),
     /// The data itself, as CSV unless --format says otherwise
     #[command(
         after_help = "Tables: timers, runs, rank_timers, ranks, components, and each format's own.\n\nExample:\n  laggard export runs/ --table ranks -o ranks.parquet\n  laggard export archive/ --dataset store/"
@@ -96,6 +100,7 @@ impl Command {
             Command::Phases(arguments) => phases::run(arguments, session),
             Command::Ranks(arguments) => ranks::run(arguments, session),
             Command::Io(arguments) => io::run(arguments, session),
+            Command::Report(arguments) => report::run(arguments, session),
             Command::Export(arguments) => export::run(arguments, session),
             Command::Sql(arguments) => sql::run(arguments, session),
             Command::Formats(arguments) => formats::run(&arguments, session),
