@@ -1,16 +1,18 @@
 //! A gate for continuous integration: slower, the same, or cannot tell.
 
 mod noise;
+mod page;
+#[cfg(test)]
+mod simulation;
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Diagnostic, Kind, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Answer, Diagnostic, Kind, Run, TimeUnit};
 
 use self::noise::Noise;
 use crate::compare::{self, Sides, identity};
 use crate::diff::changes::{self, Change};
-use crate::diff::describe_ratio;
 use crate::{Error, Fraction, Globs, Result};
 
 /// The chance of a false alarm is shared evenly between the total and all the timers.
@@ -20,7 +22,6 @@ const LEAST_WITH_NOISE: f64 = 0.01;
 const TOLERANCE: f64 = 0.1;
 /// Fewer baseline runs than this give so wide a limit that the tolerance applies as well.
 const ENOUGH_RUNS: usize = 5;
-const MOST_SHOWN: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -206,110 +207,8 @@ pub fn check(new: &[Run], baseline: &[Run], options: &Options) -> Result<(Answer
     let worst = timers.first().map_or(Verdict::Same, |judged| judged.verdict).min(total.verdict);
     total.verdict = if differences.is_empty() { worst } else { worst.min(Verdict::CannotTell) };
     answer.diagnostics.extend(differences.into_iter().map(Diagnostic::warning));
-    describe(&sides, &total, &timers, options.unit, &mut answer);
+    page::describe(&sides, &total, &timers, options.unit, &mut answer);
     let verdict = total.verdict;
-    answer.add_table(table(&std::iter::once(total).chain(timers).collect_vec()));
+    answer.add_table(page::table(&std::iter::once(total).chain(timers).collect_vec()));
     Ok((answer, verdict))
-}
-
-fn describe(sides: &Sides<'_>, total: &Judged, timers: &[Judged], unit: TimeUnit, answer: &mut Answer) {
-    let (old, new) = (unit.format(total.old), unit.format(total.new));
-    let text = format!("{}: {new} against {old} ({})", total.verdict.name(), describe_ratio(total.new / total.old));
-    answer.title(&text);
-    let limit = units::percent(total.limit / total.old);
-    answer.text(match total.noise {
-        Some(noise) => format!(
-            "The {} baseline runs vary by {}, so up to {limit} more passes. Each timer has its own limit.",
-            sides.old.len(),
-            units::percent(noise)
-        ),
-        None => format!("With one baseline run the noise is unknown, so up to {limit} more passes."),
-    });
-    // Where the run is slower and no one timer is, the causes are still what the reader needs.
-    let is_shown = |judged: &&Judged| {
-        let is_large = total.verdict != Verdict::Same && judged.new - judged.old >= LEAST_WITH_NOISE * total.old;
-        judged.is_cause && is_large || judged.verdict != Verdict::Same && timers[0].is_cause == judged.is_cause
-    };
-    let shown = timers.iter().filter(is_shown).take(MOST_SHOWN).collect_vec();
-    if !shown.is_empty() {
-        answer.display(
-            Table::of("verdicts", &shown)
-                .text("timer", |judged| &judged.timer)
-                .seconds("old", |judged| judged.old)
-                .optional()
-                .seconds("change", |judged| judged.new - judged.old)
-                .seconds("limit", |judged| judged.limit)
-                .real("ratio", Unit::Ratio, |judged| judged.new / judged.old)
-                .text(
-                    "verdict",
-                    |judged| if judged.verdict == Verdict::Same { "within limit" } else { judged.verdict.name() },
-                )
-                .maybe_text("why", |judged| judged.why)
-                .optional()
-                .build(),
-        );
-    }
-    answer.note(sides.comparison.small_print());
-}
-
-/// The first row is the whole run, and has the verdict of the check.
-fn table(all: &[Judged]) -> Table {
-    Table::of("verdicts", all)
-        .text("timer", |judged| &judged.timer)
-        .text("path", |judged| &judged.path)
-        .text("verdict", |judged| judged.verdict.name())
-        .seconds("old", |judged| judged.old)
-        .seconds("new", |judged| judged.new)
-        .seconds("change", |judged| judged.new - judged.old)
-        .real("ratio", Unit::Ratio, |judged| judged.new / judged.old)
-        .seconds("limit", |judged| judged.limit)
-        .real("noise", Unit::Share, |judged| judged.noise)
-        .maybe_text("why", |judged| judged.why)
-        .build()
-}
-
-#[cfg(test)]
-mod tests {
-    use laggard_model::{Origin, Part, Structure, Timer};
-    use rand::{Rng, SeedableRng};
-    use rand_chacha::ChaCha8Rng;
-    use rand_distr::StandardNormal;
-
-    use super::*;
-
-    /// 300 timers of sizes 1/(i+3), each with 3% noise, and 1% common to the run.
-    fn simulate(rng: &mut ChaCha8Rng, name: &str, largest_by: f64) -> Run {
-        let mut noisy = |deviation: f64| 1.0 + deviation * rng.sample::<f64, _>(StandardNormal);
-        let common = noisy(0.01);
-        let timer = |name: String, time, parent| Timer {
-            max: Some(time),
-            mean: Some(time),
-            parent,
-            ..Timer::new(name, Origin::default())
-        };
-        let times = (0..300)
-            .map(|i| common * noisy(0.03) / f64::from(i + 3) * if i == 0 { largest_by } else { 1.0 })
-            .collect_vec();
-        let mut part = Part { whole: Some(0), ..Part::new("run", Structure::Tree) };
-        part.push(timer("total".to_owned(), times.iter().sum(), None));
-        part.timers.extend(times.into_iter().enumerate().map(|(i, time)| timer(format!("t{i}"), time, Some(0))));
-        Run { parts: vec![part], ..Run::new("simulated", name) }
-    }
-
-    #[test]
-    fn few_false_alarms_and_a_planted_slowdown_is_caught() {
-        const TRIALS: usize = 200;
-        let mut rng = ChaCha8Rng::seed_from_u64(1);
-        let (mut false_alarms, mut caught) = (0, 0);
-        for _ in 0..TRIALS {
-            let baseline = (0..10).map(|_| simulate(&mut rng, "old", 1.0)).collect_vec();
-            let mut is_slower = |by| {
-                check(&[simulate(&mut rng, "new", by)], &baseline, &Options::default()).unwrap().1 == Verdict::Slower
-            };
-            false_alarms += usize::from(is_slower(1.0));
-            caught += usize::from(is_slower(1.25));
-        }
-        println!("{false_alarms} false alarms and {caught} caught in {TRIALS}");
-        assert!(false_alarms * 50 <= TRIALS && caught * 100 >= 95 * TRIALS);
-    }
 }

@@ -16,6 +16,8 @@ const ACCEPTABLE: f64 = 0.8;
 pub(crate) struct Column<'a> {
     run: &'a Run,
     size: f64,
+    /// Brings its times to the first point's length.
+    stretch: f64,
     metrics: Metrics,
     /// The first point's, and the fraction of its work that one worker ideally has here.
     reference: Option<(Metrics, f64)>,
@@ -24,7 +26,7 @@ pub(crate) struct Column<'a> {
 impl Column<'_> {
     pub fn computation(&self) -> Option<f64> {
         let (reference, ideal) = self.reference?;
-        Some(ideal * reference.useful_each() / self.metrics.useful_each())
+        Some(ideal * reference.useful_each() / (self.metrics.useful_each() * self.stretch))
     }
 
     fn global(&self) -> Option<f64> {
@@ -37,7 +39,7 @@ impl Column<'_> {
     }
 
     fn instructions(&self) -> Option<f64> {
-        Some(self.reference?.1 / self.relative(|cpu| Some(cpu.instructions? / f64::from(cpu.cpus)))?)
+        Some(self.reference?.1 / self.stretch / self.relative(|cpu| Some(cpu.instructions? / f64::from(cpu.cpus)))?)
     }
 
     fn ipc(&self) -> Option<f64> {
@@ -77,12 +79,19 @@ pub(crate) fn columns<'a>(series: &Series<'a>, mut left_out: impl FnMut(&Run, St
     for point in &series.points {
         let run = point.typical().run;
         match Metrics::of(run) {
-            Ok(metrics) => columns.push(Column { run, size: point.size, metrics, reference: None }),
+            Ok(metrics) => columns.push(Column {
+                run,
+                size: point.size,
+                stretch: point.typical().stretch,
+                metrics,
+                reference: None,
+            }),
             Err(cause) => left_out(run, cause),
         }
     }
     if let [first, _, ..] = &columns[..] {
-        let (size, reference) = (first.size, first.metrics);
+        let (size, stretch, reference) = (first.size, first.stretch, first.metrics);
+        columns.iter_mut().for_each(|column| column.stretch /= stretch);
         columns
             .iter_mut()
             .for_each(|column| column.reference = Some((reference, series.ideal_fraction(size, column.size))));

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use laggard_model::{Stat, Table, Unit};
 
 use super::grid::Grid;
-use crate::Globs;
+use crate::Selection;
 use crate::align::Row;
 use crate::blame::{self, Blame, Growth};
 
@@ -41,7 +41,7 @@ pub fn run_loss(grid: &Grid<'_, '_>) -> f64 {
 }
 
 /// Causes first.
-pub fn rank<'g, 'a>(grid: &'g Grid<'_, 'a>, wanted: &Globs) -> Vec<Loss<'g, 'a>> {
+pub fn rank<'g, 'a>(grid: &'g Grid<'_, 'a>, wanted: &Selection) -> Vec<Loss<'g, 'a>> {
     let (series, last) = (grid.series, grid.series.sizes() - 1);
     let lost = |row: &Row<'_>, stat| {
         // A timer that the first runs lack is measured from the first size that has it.
@@ -50,9 +50,8 @@ pub fn rank<'g, 'a>(grid: &'g Grid<'_, 'a>, wanted: &Globs) -> Vec<Loss<'g, 'a>>
     };
     let growth = grid.aligned.rows.iter().map(|row| Growth::from_fn(|stat| lost(row, stat))).collect_vec();
     let blames = blame::assign(&grid.aligned, &growth, run_loss(grid).max(0.0), series.measure.stat);
-    let is_wanted = |row: &Row<'_>| {
-        if wanted.is_empty() { grid.is_measured(row) } else { wanted.allow(&row.name) || wanted.allow(&row.path) }
-    };
+    let is_wanted =
+        |row: &Row<'_>| wanted.allows(row.first(), &row.path) && (grid.is_measured(row) || !wanted.globs.is_empty());
     let losses = grid.aligned.rows.iter().zip(blames).enumerate().filter(|(_, (row, _))| is_wanted(row)).filter_map(
         |(at, (row, blame))| {
             let blame = blame?;

@@ -13,7 +13,7 @@ use self::losses::Loss;
 pub use self::views::View;
 use crate::series::{self, Point, Scaling, Series};
 use crate::statistics::{descending, range};
-use crate::{Error, Globs, Result, pop};
+use crate::{Error, Globs, Result, Selection, pop};
 
 /// Efficiency below this is worth a remark.
 const EFFICIENT: f64 = 0.8;
@@ -26,6 +26,8 @@ pub struct Options {
     /// Globs for the timers to rank and draw, instead of those that lose most.
     pub timers: Vec<String>,
     pub groups: Vec<String>,
+    /// Which timers may be ranked; `timers` take the place of its globs.
+    pub selection: Selection,
     /// A study's timers and groups. They apply if no others are given, and some may match nothing.
     pub usual_timers: Vec<String>,
     pub usual_groups: Vec<String>,
@@ -71,6 +73,7 @@ pub(crate) fn find_series<'a>(
 
 /// The answer, and a chart of each series.
 pub fn scale(runs: &[Run], options: &Options) -> Result<(Answer, Vec<Chart>)> {
+    options.selection.check(runs)?;
     let mut answer = Answer::default();
     let all = find_series(runs, &options.series, &mut answer.diagnostics)?;
     if all.len() > 1 {
@@ -88,11 +91,17 @@ pub fn scale(runs: &[Run], options: &Options) -> Result<(Answer, Vec<Chart>)> {
 
 fn scale_one(series: &Series<'_>, options: &Options, answer: &mut Answer) -> Result<Chart> {
     let grid = Grid::new(series);
-    let losses = losses::rank(&grid, &Globs::new(&options.timers));
+    let wanted = Selection { globs: Globs::new(&options.timers), ..options.selection.clone() };
+    let losses = losses::rank(&grid, &wanted);
     let pop_columns = pop::columns(series, |_, _| {});
     let chosen = chosen_lines(&grid, options)?;
     let largest = || {
-        let lines = grid.aligned.rows.iter().filter(|row| grid.is_measured(row)).map(|row| grid.line(row));
+        let lines = grid
+            .aligned
+            .rows
+            .iter()
+            .filter(|row| grid.is_measured(row) && wanted.allows(row.first(), &row.path))
+            .map(|row| grid.line(row));
         lines.sorted_by(|a, b| descending(a.times[series.sizes() - 1], b.times[series.sizes() - 1])).collect_vec()
     };
     let is_chosen = !chosen.is_empty();
@@ -107,7 +116,7 @@ fn scale_one(series: &Series<'_>, options: &Options, answer: &mut Answer) -> Res
         [Some(headline(series, options.unit)), findings::stall(&grid, options.unit)].into_iter().flatten().join(" "),
     );
     // Findings are of the whole run, whichever timers were asked for.
-    let all_losses = if options.timers.is_empty() { &losses } else { &losses::rank(&grid, &Globs::default()) };
+    let all_losses = if wanted.is_everything() { &losses } else { &losses::rank(&grid, &Selection::default()) };
     answer.report(findings::find(&grid, all_losses, &pop_columns, options.unit));
     if let Some(view) = options.view.or(is_chosen.then_some(View::Seconds)) {
         let what = if view == View::Seconds { "Time" } else { "Share of the total" };
@@ -283,9 +292,10 @@ fn small_print(grid: &Grid<'_, '_>, options: &Options) -> Vec<String> {
             Some(format!("Start-up is left out ({}: {first} to {last}).", line.name))
         }),
         series.guess_note(),
-        series.members().any(|member| member.stretch != 1.0).then(|| {
-            format!("Runs differ in length, and are scaled to {} steps.", run.steps.map_or(String::new(), units::count))
-        }),
+        series
+            .members()
+            .any(|member| member.stretch != 1.0)
+            .then(|| "Runs differ in length, and are scaled to that of the smallest.".to_owned()),
         series.points.iter().any(|point| point.members.len() > 1).then(|| "Repeats give their median.".to_owned()),
         run.main()
             .is_some_and(|part| part.structure == Structure::FirstUse)

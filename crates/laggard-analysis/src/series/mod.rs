@@ -13,6 +13,9 @@ pub use self::cases::place;
 use crate::statistics::median;
 use crate::{Error, Measure, Result, pop};
 
+/// Repeats on a busy machine differ by less than this factor.
+const UNLIKE: f64 = 1.5;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scaling {
     /// The same problem at every size.
@@ -163,6 +166,7 @@ pub fn find<'a>(runs: &'a [Run], options: &Options, diagnostics: &mut Vec<Diagno
             Some((size, run))
         });
         let points = points(&sized.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec(), &options.measure);
+        diagnostics.extend(points.iter().filter_map(unlike_repeats));
         if !points.is_empty() {
             let known = options.scaling.or_else(|| cases::stated_scaling(&case.runs));
             let (scaling, measure) = (known.unwrap_or_else(|| guess_scaling(&points)), options.measure.clone());
@@ -172,12 +176,25 @@ pub fn find<'a>(runs: &'a [Run], options: &Options, diagnostics: &mut Vec<Diagno
     if found.is_empty() { Err(Error("no run has both a size and a time".to_owned())) } else { Ok(found) }
 }
 
+/// Few formats state the problem, so runs of different ones can pass for repeats.
+fn unlike_repeats(point: &Point<'_>) -> Option<Diagnostic> {
+    let (fast, slow) = point.members.iter().minmax_by(|a, b| a.time.total_cmp(&b.time)).into_option()?;
+    let (size, ratio) = (units::count(point.size), slow.time / fast.time);
+    let text = format!(
+        "{} and {} are taken for repeats at size {size}, but one takes {ratio:.1} times as long; name the files of one case",
+        fast.run.label, slow.run.label
+    );
+    (ratio > UNLIKE).then(|| Diagnostic::warning(text))
+}
+
 fn points<'a>(sized: &[(f64, &'a Run)], measure: &Measure) -> Vec<Point<'a>> {
     let member = |&(_, run): &(f64, &'a Run)| {
-        // Only the run phase grows with the number of steps.
-        let is_run_phase =
-            run.main().is_some_and(|part| part.run_phase.is_some() && measure.timer(part) == part.run_phase);
-        let stretch = sized[0].1.steps.zip(run.steps).filter(|_| is_run_phase).map_or(1.0, |(first, own)| first / own);
+        // A timer of the user's choice may run once, whatever the length.
+        let repeats = run.main().is_some_and(|part| measure.timer(part) == Measure::default().timer(part));
+        let length =
+            |of: fn(&Run) -> Option<f64>| of(sized[0].1).zip(of(run)).filter(|&(first, own)| first > 0.0 && own > 0.0);
+        let lengths = length(|run| run.steps).or(length(|run| run.simulated_days)).filter(|_| repeats);
+        let stretch = lengths.map_or(1.0, |(first, own)| first / own);
         Some(Member { run, stretch, time: measure.time(run).ok()? * stretch })
     };
     let point = |repeats: &[(f64, &'a Run)]| {

@@ -57,3 +57,22 @@ fn a_mistake_in_a_study_is_reported_with_its_line() {
     assert_eq!(outcome.status, 2);
     assert_has(&outcome.stderr, "line 2");
 }
+
+#[test]
+fn runs_of_unequal_length_are_scaled_and_unlike_repeats_pointed_out() {
+    let scratch = Scratch::new();
+    let write = |name: &str, ranks: u32, steps: f64, seconds: f64| {
+        let rows = [
+            ("CPL:RUN_LOOP", 0, ranks, steps, seconds),
+            ("CPL:CLOCK_ADVANCE", 0, ranks, steps, 0.1),
+            ("a:physics", 0, ranks, steps, seconds / 2.0),
+        ];
+        scratch.write(name, crate::climate::statistics(&rows).replace("     8 MPI", &format!("{ranks:6} MPI")));
+    };
+    write("small", 8, 48.0, 100.0);
+    write("large", 16, 96.0, 100.0);
+    assert_eq!(table("scaling", &["scale", &scratch.path("")])[1]["efficiency"], 1.0);
+    assert_eq!(table("losses", &["scale", &scratch.path(""), "--component", "atm"]).len(), 1);
+    write("other", 16, 96.0, 300.0);
+    assert_has(&laggard(&["scale", &scratch.path("")]).stderr, "3.0 times as long");
+}

@@ -16,7 +16,7 @@ use crate::cli::session::Session;
 pub struct SelectionFlags {
     /// Only timers whose name or path matches; may be repeated
     #[arg(long, value_name = "GLOB")]
-    timer: Vec<String>,
+    pub timer: Vec<String>,
     /// Only the timers of one component of a coupled model, such as atm
     #[arg(long, value_name = "NAME")]
     component: Option<String>,

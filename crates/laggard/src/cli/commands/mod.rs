@@ -6,6 +6,7 @@ mod diff;
 mod export;
 mod flags;
 mod formats;
+mod install;
 mod io;
 mod phases;
 mod pop;
@@ -85,6 +86,12 @@ pub enum Command {
     /// What can be read, and how to make a program write it
     #[command(after_help = "Example:\n  laggard formats --format md")]
     Formats(formats::Arguments),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(laggard completions bash)")]
+    Completions(install::Completions),
+    /// Write the manual pages
+    #[command(after_help = "Example:\n  laggard manual ~/.local/share/man/man1")]
+    Manual(install::Manual),
 }
 
 impl Command {
@@ -104,6 +111,8 @@ impl Command {
             Command::Export(arguments) => export::run(arguments, session),
             Command::Sql(arguments) => sql::run(arguments, session),
             Command::Formats(arguments) => formats::run(&arguments, session),
+            Command::Completions(arguments) => install::completions(&arguments),
+            Command::Manual(arguments) => install::manual(&arguments),
         }
     }
 }

@@ -4,6 +4,7 @@ use crate::analysis::scale::{self, View};
 use crate::analysis::study::reports;
 use anyhow::{Result, ensure};
 
+use super::flags::SelectionFlags;
 use super::series::SeriesFlags;
 use super::study;
 use crate::cli::output::{self, Output};
@@ -12,11 +13,6 @@ use crate::cli::session::{Inputs, Session};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    #[command(flatten)]
-    inputs: Inputs,
-    /// Follow the timers whose name or path matches; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    timer: Vec<String>,
     /// Follow a family of timers, such as oops::ObsSpace, with its sum; may be repeated
     #[arg(long, value_name = "NAME")]
     group: Vec<String>,
@@ -39,13 +35,17 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
     #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    timers: SelectionFlags,
+    #[command(flatten)]
     series: SeriesFlags,
     #[command(flatten)]
     output: Output,
 }
 
 pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
-    let Arguments { inputs, timer, group, view, top, plot, linear, study, out_dir, series, mut output } = arguments;
+    let Arguments { inputs, timers, group, view, top, plot, linear, study, out_dir, series, mut output } = arguments;
     let study = study::load(study.as_deref(), session)?;
     let runs = &session.read(&inputs)?;
     output.unit = output.unit.or(study.unit);
@@ -53,7 +53,8 @@ pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let (usual_timers, usual_groups) = (study.timers.values().flatten().cloned().collect(), study.groups.clone());
     let options = scale::Options {
         series,
-        timers: timer,
+        timers: timers.timer.clone(),
+        selection: timers.into(),
         groups: group,
         usual_timers,
         usual_groups,
