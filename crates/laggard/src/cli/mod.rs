@@ -19,7 +19,7 @@ use crate::cli::session::Session;
 
 const EXAMPLES: &str = "\
 Examples:
-  laggard runs/                    one run is shown, a series is analysed, anything else is listed
+  laggard runs/      shows one run, analyses a series, or lists the runs
   laggard show job.log --top 40
   laggard scale runs/ --plot scaling.png";
 

@@ -26,12 +26,10 @@ pub enum Format {
     Tsv,
     Md,
     Json,
-    /// The CSV of mpip2POP.py, where there are POP metrics
     Mpip2pop,
     Parquet,
     #[value(aliases = ["sqlite3", "db"])]
     Sqlite,
-    /// This and the rest are other tools' formats, for export
     Hatchet,
     Thicket,
     #[value(alias = "extra-p")]
@@ -52,7 +50,8 @@ impl Format {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// [default: by the ending of --output, else table]
+    /// mpip2pop is for POP metrics, and those from hatchet on are for export [default: by the ending of --output, else
+    /// table]
     #[arg(long, ignore_case = true)]
     pub format: Option<Format>,
     /// Print this table alone, with every row
