@@ -161,6 +161,6 @@ fn infer_children(aligned: &Aligned<'_>, growth: &[Growth], in_children: &mut [O
 
 /// A child that few ranks run adds little to its parent's mean.
 fn share_of_ranks(child: Option<&Timer>, parent: Option<&Timer>) -> f64 {
-    let ranks = |timer: Option<&Timer>| timer.filter(|timer| timer.gap.is_none())?.ranks.map(f64::from);
-    ranks(child).zip(ranks(parent)).map_or(1.0, |(child, parent)| (child / parent).min(1.0))
+    let parent_ranks = parent.filter(|parent| parent.gap.is_none()).and_then(|parent| parent.ranks);
+    child.map_or(1.0, |child| child.share_of(parent_ranks))
 }

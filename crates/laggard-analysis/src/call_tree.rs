@@ -1,6 +1,6 @@
 //! A run's timers as nodes whose times add up, for icicles, flame graphs and other tools.
 
-use laggard_model::{CallTree, Gap, Node, Part, Run, Stat, Structure, Timer};
+use laggard_model::{CallTree, Node, Part, Run, Stat, Structure, Timer};
 
 /// A flat list overlaps, unless it gives every timer's exclusive time.
 pub fn adds_up(part: &Part) -> bool {
@@ -10,10 +10,7 @@ pub fn adds_up(part: &Part) -> bool {
 /// Times are means over all the run's ranks, so a timer that few ranks ran counts for its share.
 /// Timers with no time are left out, and what is inside them moves up.
 pub fn of<'a>(run: &'a Run, part: &'a Part) -> CallTree<'a> {
-    let share = |timer: &Timer| match (timer.ranks.filter(|_| timer.gap != Some(Gap::SomeRanks)), run.ranks) {
-        (Some(own), Some(all)) if own < all => f64::from(own) / f64::from(all),
-        _ => 1.0,
-    };
+    let share = |timer: &Timer| timer.share_of(run.ranks);
     let (mut nodes, mut node_of) = (Vec::<Node>::new(), vec![None; part.timers.len()]);
     for id in part.outermost_first() {
         let timer = &part.timers[id];

@@ -21,18 +21,20 @@ impl Measure {
     /// The run's time, or why it has none.
     pub(crate) fn time(&self, run: &Run) -> Result<f64, String> {
         let timer = run.main().and_then(|part| Some(&part.timers[self.timer(part)?]));
-        let time = match (timer, &self.total) {
-            (Some(timer), _) if timer.gap == Some(Gap::SomeCalls) => {
-                return Err(format!("its timer {} was still running; choose another with --total", timer.name));
-            }
-            (Some(timer), _) => {
-                timer.time(self.stat).ok_or_else(|| format!("it has no such statistic for {}", timer.name))?
-            }
-            (None, Some(name)) => return Err(format!("it has no timer {name}")),
-            (None, None) if run.main().is_none() && run.elapsed.is_none() => return Err("it has no timers".to_owned()),
-            (None, None) => run.elapsed.ok_or("no timer is known to span it; name one with --total")?,
-        };
-        if time > 0.0 { Ok(time) } else { Err("its time is 0".to_owned()) }
+        match (timer, &self.total) {
+            (Some(timer), _) => self.time_of(timer),
+            (None, Some(name)) => Err(format!("it has no timer {name}")),
+            (None, None) if run.main().is_none() && run.elapsed.is_none() => Err("it has no timers".to_owned()),
+            (None, None) => positive(run.elapsed.ok_or("no timer is known to span it; name one with --total")?),
+        }
+    }
+
+    pub(crate) fn time_of(&self, timer: &Timer) -> Result<f64, String> {
+        if timer.gap == Some(Gap::SomeCalls) {
+            return Err(format!("its timer {} was still running; choose another with --total", timer.name));
+        }
+        let (name, line) = (&timer.name, timer.origin.line);
+        positive(timer.time(self.stat).ok_or_else(|| format!("line {line} gives no {} for {name}", self.stat.name()))?)
     }
 
     /// Such as `the slowest rank's CPL:RUN_LOOP`.
@@ -62,6 +64,10 @@ impl Measure {
         let holds_total = part.run_phase == Some(id) || part.ancestors(total).any(|outer| outer == id);
         !placed_elsewhere && !holds_total && timer.phase.unwrap_or(Phase::Run) == phase
     }
+}
+
+fn positive(time: f64) -> Result<f64, String> {
+    if time > 0.0 { Ok(time) } else { Err("its time is 0".to_owned()) }
 }
 
 fn coverage(timer: &Timer) -> &'static str {

@@ -14,6 +14,8 @@ const SLACK: f64 = 1.005;
 const LARGE: f64 = 0.1;
 /// Less than this share of a row's change is as likely to be a neighbour's as a child's.
 const CONVINCING: f64 = 0.5;
+/// A row that changes this much more than the outer one is its neighbour.
+const MOST_CHANGE: f64 = 1.2;
 /// Keeps the work in step with the number of rows.
 const MOST_FOLLOWING: usize = 1000;
 
@@ -42,7 +44,9 @@ pub fn explained(rows: &[Row<'_>]) -> f64 {
     let Some((outer, following)) = rows.split_first().filter(|(outer, _)| outer.change != 0.0) else { return 0.0 };
     let size = |row: &Row<'_>| rank_seconds(row.timers[usize::from(outer.change > 0.0)]);
     let following = following.iter().take(MOST_FOLLOWING).filter(|row| row.timers[0].kind != Kind::Umbrella);
-    let inside = following.take_while(|row| outer.may_hold(row)).filter(|row| row.change / outer.change > 0.001);
+    let inside = following
+        .take_while(|row| outer.may_hold(row))
+        .filter(|row| (0.001..=MOST_CHANGE).contains(&(row.change / outer.change)));
     // Those that change most for their size go first, for as long as there is room for them.
     let (mut room, mut share) = (SLACK * size(outer), 0.0);
     for row in inside.sorted_by(|a, b| (b.change.abs() / size(b)).total_cmp(&(a.change.abs() / size(a)))) {

@@ -224,7 +224,16 @@ pub fn report(runs: &[Run], baseline: &[Run], options: &Options) -> Result<(Docu
         in_words(&mut answer);
         page.add("I/O", answer, Vec::new());
     }
-    let none = || Block::Text("Nothing stands out.".to_owned());
+    let none = || {
+        Block::Text(
+            if runs.iter().all(|run| run.complete) {
+                "Nothing stands out."
+            } else {
+                "A run is incomplete; see the warnings."
+            }
+            .to_owned(),
+        )
+    };
     let first = if page.findings.is_empty() { none() } else { Block::Findings(page.findings) };
     page.sections.insert(0, Section { title: "Findings".to_owned(), page: vec![first], ..Section::default() });
     let title = match runs {

@@ -81,7 +81,11 @@ impl Run {
 
     /// PE-hours a simulated year.
     pub fn cost(&self) -> Option<f64> {
-        Some(24.0 * self.coupling.charged_cores.or(self.cores())? / self.throughput()?)
+        Some(24.0 * self.charged_cores()? / self.throughput()?)
+    }
+
+    pub fn charged_cores(&self) -> Option<f64> {
+        self.coupling.charged_cores.or(self.cores())
     }
 
     pub fn add_fact(&mut self, label: &str, text: impl Into<String>) {

@@ -198,6 +198,12 @@ impl Timer {
         plain.unwrap_or(&self.name)
     }
 
+    /// What its mean counts for in a mean over `ranks`, of which only some may run it.
+    pub fn share_of(&self, ranks: Option<u32>) -> f64 {
+        let own = self.ranks.filter(|_| self.gap != Some(Gap::SomeRanks));
+        own.zip(ranks).filter(|(own, all)| own < all).map_or(1.0, |(own, all)| f64::from(own) / f64::from(all))
+    }
+
     /// The slowest rank's time over the mean.
     pub fn imbalance(&self) -> Option<f64> {
         // A maximum printed with few decimals can round to below the mean.

@@ -13,6 +13,7 @@ use laggard_model::{Answer, Diagnostic, Kind, Run, TimeUnit};
 use self::noise::Noise;
 use crate::compare::{self, Sides, identity};
 use crate::diff::changes::{self, Change};
+use crate::diff::remarks;
 use crate::{Error, Fraction, Globs, Result};
 
 /// The chance of a false alarm is shared evenly between the total and all the timers.
@@ -62,6 +63,7 @@ struct Judged {
     why: Option<&'static str>,
     /// The change is its own, not that of timers inside it.
     is_cause: bool,
+    has_threshold: bool,
 }
 
 struct Judge<'s, 'a> {
@@ -119,6 +121,7 @@ impl Judge<'_, '_> {
             verdict,
             why: None,
             is_cause: true,
+            has_threshold: self.threshold(timer, path).is_some(),
         }
     }
 
@@ -128,15 +131,15 @@ impl Judge<'_, '_> {
         self.judge((name, name), baseline, self.sides.totals(), Noise::of(baseline), FALSE_ALARMS / 2.0)
     }
 
-    fn timers(&self) -> Vec<Judged> {
+    fn timers(&self, changes: &[Change<'_, '_>]) -> Vec<Judged> {
         let (comparison, selection) = (&self.sides.comparison, &self.options.compare.selection);
-        let is_judged = |change: &Change<'_, '_>| {
+        let is_judged = |change: &&Change<'_, '_>| {
             let is_symptom = change.blame.is_none_or(|blame| blame.waits) || change.row.first().kind == Kind::Umbrella;
             let is_named = self.threshold(&change.row.name, &change.row.path).is_some() || !selection.is_everything();
             comparison.total_row != Some(change.at) && (is_named || change.is_measured && !is_symptom)
         };
-        let changes = changes::rank(self.sides, selection).into_iter().filter(is_judged).collect_vec();
-        let baseline = |change: &Change<'_, '_>| {
+        let changes = changes.iter().filter(is_judged).collect_vec();
+        let baseline = |change: &&Change<'_, '_>| {
             let stat = change.blame.map_or(comparison.measure.stat, |blame| blame.stat);
             self.sides.old.clone().filter_map(|run| comparison.time(change.at, run, stat)).collect_vec()
         };
@@ -145,7 +148,7 @@ impl Judge<'_, '_> {
         let is_large = |times: &&Vec<f64>| times.first() > Some(&(0.001 * self.sides.totals().0));
         let usual = Noise::usual_variance(baselines.iter().filter(is_large).filter_map(|times| Noise::of(times)));
         let all_time: f64 = changes.iter().filter_map(|change| change.old).sum();
-        let judge = |(change, baseline): (&Change<'_, '_>, &Vec<f64>)| {
+        let judge = |(change, baseline): (&&Change<'_, '_>, &Vec<f64>)| {
             let (blame, times) = (change.blame?, change.old.zip(change.new)?);
             // A weighted Bonferroni correction: half of the chance goes by size, where slowdowns cost most.
             let chance =
@@ -156,6 +159,39 @@ impl Judge<'_, '_> {
         };
         changes.iter().zip(&baselines).filter_map(judge).collect()
     }
+}
+
+/// What a timer's own threshold allows is not held against the timers around it, or the run.
+fn excuse(total: &mut Judged, timers: &mut [Judged]) {
+    let allowed =
+        timers.iter().filter(|judged| judged.has_threshold && judged.is_cause && judged.verdict == Verdict::Same);
+    let excused: f64 = allowed.map(|judged| (judged.new - judged.old).max(0.0)).sum();
+    let outer = timers.iter_mut().filter(|judged| !judged.is_cause).chain([total]);
+    for judged in outer.filter(|judged| !judged.has_threshold && excused > 0.0) {
+        judged.limit += excused;
+        if judged.new - judged.old <= judged.limit {
+            judged.verdict = Verdict::Same;
+        }
+    }
+}
+
+/// Reasons not to call the runs the same.
+fn doubts(sides: &Sides<'_>, total: &Judged, changes: &[Change<'_, '_>], unit: TimeUnit) -> Vec<String> {
+    let slow_ones = sides.new.clone().filter(|&run| {
+        sides.comparison.totals[run] - total.old > 2.0 * total.limit && total.verdict != Verdict::Slower
+    });
+    let slow_ones = slow_ones.map(|run| {
+        format!(
+            "the new run {} took {}, though the median passes",
+            sides.comparison.runs[run].label,
+            unit.format(sides.comparison.totals[run])
+        )
+    });
+    let count = |status: &str| changes.iter().filter(|change| change.status() == status).count();
+    let lost = count("vanished").saturating_sub(count("appeared"));
+    let lost = (lost >= 10 && 4 * lost > changes.len())
+        .then(|| format!("the new run lacks {lost} of the baseline's timers, so it may be cut short"));
+    sides.differences().into_iter().chain(slow_ones).chain(lost).collect()
 }
 
 /// Complete runs like the new one, and not the new one itself if there are others.
@@ -201,13 +237,23 @@ pub fn check(new: &[Run], baseline: &[Run], options: &Options) -> Result<(Answer
         }
     }
     let judge = Judge { sides: &sides, options, thresholds };
-    let mut timers = judge.timers();
+    let changes = changes::rank(&sides, &options.compare.selection);
+    let (mut total, mut timers) = (judge.total(), judge.timers(&changes));
+    excuse(&mut total, &mut timers);
     timers.sort_by_key(|judged| (judged.verdict, !judged.is_cause));
-    let (mut total, differences) = (judge.total(), sides.differences());
-    let worst = timers.first().map_or(Verdict::Same, |judged| judged.verdict).min(total.verdict);
-    total.verdict = if differences.is_empty() { worst } else { worst.min(Verdict::CannotTell) };
-    answer.diagnostics.extend(differences.into_iter().map(Diagnostic::warning));
-    page::describe(&sides, &total, &timers, options.unit, &mut answer);
+    let culprit = timers.first().filter(|worst| worst.verdict < total.verdict).map(|worst| worst.timer.clone());
+    total.verdict = timers.first().map_or(Verdict::Same, |worst| worst.verdict).min(total.verdict);
+    let doubts = doubts(&sides, &total, &changes, options.unit);
+    if sides.are_incomparable() || total.verdict == Verdict::Same && !doubts.is_empty() {
+        total.verdict = Verdict::CannotTell;
+    }
+    answer.diagnostics.extend(doubts.into_iter().map(Diagnostic::warning));
+    page::describe(&sides, &total, culprit.as_deref(), &timers, options.unit, &mut answer);
+    let remarks = remarks::elsewhere(&sides, &changes, options.unit)
+        .into_iter()
+        .chain(remarks::unmatched(&changes, options.unit));
+    remarks.for_each(|text| answer.text(text));
+    answer.note([Some(sides.comparison.small_print()), sides.repeats_note()].into_iter().flatten().join(" "));
     let verdict = total.verdict;
     answer.add_table(page::table(&std::iter::once(total).chain(timers).collect_vec()));
     Ok((answer, verdict))

@@ -9,10 +9,21 @@ use crate::diff::describe_ratio;
 
 const MOST_SHOWN: usize = 10;
 
-pub(super) fn describe(sides: &Sides<'_>, total: &Judged, timers: &[Judged], unit: TimeUnit, answer: &mut Answer) {
+/// `culprit` is the timer that decides the verdict, if the total does not.
+pub(super) fn describe(
+    sides: &Sides<'_>,
+    total: &Judged,
+    culprit: Option<&str>,
+    timers: &[Judged],
+    unit: TimeUnit,
+    answer: &mut Answer,
+) {
     let (old, new) = (unit.format(total.old), unit.format(total.new));
-    let text = format!("{}: {new} against {old} ({})", total.verdict.name(), describe_ratio(total.new / total.old));
-    answer.title(&text);
+    let (verdict, ratio) = (total.verdict.name(), describe_ratio(total.new / total.old));
+    answer.title(match culprit {
+        Some(timer) => format!("{verdict} in {timer}; the whole run takes {new} against {old} ({ratio})"),
+        None => format!("{verdict}: {new} against {old} ({ratio})"),
+    });
     let limit = units::percent(total.limit / total.old);
     answer.text(match total.noise {
         Some(noise) => format!(
@@ -46,7 +57,6 @@ pub(super) fn describe(sides: &Sides<'_>, total: &Judged, timers: &[Judged], uni
                 .build(),
         );
     }
-    answer.note(sides.comparison.small_print());
 }
 
 /// The first row is the whole run, and has the verdict of the check.

@@ -40,28 +40,56 @@ pub(crate) struct Comparison<'a> {
     factors: Vec<Vec<f64>>,
 }
 
+/// The row that measures each run. If a timer that measures one run is in all, under whatever name,
+/// it measures all; else a run phase would be set against a whole run.
+fn measured_rows(runs: &[&Run], aligned: &Aligned<'_>, measure: &Measure) -> Result<(Measure, Vec<Option<usize>>)> {
+    let row_of = |run: usize| {
+        let part = runs[run].main()?;
+        let timer = &part.timers[measure.timer(part)?];
+        aligned.rows.iter().position(|row| row.timers[run].is_some_and(|own| std::ptr::eq(own, timer)))
+    };
+    let own = (0..runs.len()).map(row_of).collect_vec();
+    let has_run_phase = |run: usize| runs[run].main().is_some_and(|part| part.run_phase.is_some());
+    let preferred = (0..runs.len()).sorted_by_key(|&run| !has_run_phase(run)).filter_map(|run| own[run]).unique();
+    match preferred.into_iter().find(|&row| !aligned.rows[row].timers.contains(&None)) {
+        Some(row) if own[0] == Some(row) => Ok((measure.clone(), vec![Some(row); runs.len()])),
+        Some(row) => Ok((
+            Measure { total: Some(aligned.rows[row].path.to_string()), stat: measure.stat },
+            vec![Some(row); runs.len()],
+        )),
+        None if measure.total.is_some() || (0..runs.len()).map(has_run_phase).all_equal() => Ok((measure.clone(), own)),
+        None => Err(Error(
+            "only some of the runs tell their run phase from start-up; name a timer of all with --total".to_owned(),
+        )),
+    }
+}
+
 impl<'a> Comparison<'a> {
     pub fn new(runs: Vec<&'a Run>, options: &Options) -> Result<Self> {
         options.selection.check(runs.iter().copied())?;
         let aligned = Aligned::with_renames(&runs, &options.renames);
+        if !aligned.rows.is_empty() && !aligned.rows.iter().any(|row| options.selection.allows(row.first(), &row.path))
+        {
+            return Err(Error("no timer matches; in --timer, * stands for any text, as in '*solve*'".to_owned()));
+        }
         let lengths = Lengths::of(&runs, &aligned, &options.per)?;
         let of_run = |(run, &ratio): (usize, &f64)| {
-            if ratio == 1.0 { Vec::new() } else { stretch::factors(&aligned, run, ratio) }
+            if ratio == 1.0 { Vec::new() } else { stretch::factors(&aligned, run, ratio, runs[run].ranks) }
         };
         let factors = lengths.ratios.iter().enumerate().map(of_run).collect_vec();
-        let measure = options.measure.clone();
-        let row_of = |run: usize| {
-            let part = runs[run].main()?;
-            let timer = &part.timers[measure.timer(part)?];
-            aligned.rows.iter().position(|row| row.timers[run].is_some_and(|own| std::ptr::eq(own, timer)))
-        };
+        let (measure, rows) = measured_rows(&runs, &aligned, &options.measure)?;
         let total = |(at, run): (usize, &&Run)| {
-            let time =
-                measure.time(run).map_err(|cause| Error(format!("{} cannot be compared: {cause}", run.source())))?;
-            let ratio = lengths.ratios[at];
-            Ok(if ratio == 1.0 { time } else { time * row_of(at).map_or(1.0 / ratio, |row| factors[at][row]) })
+            let time = match rows[at].and_then(|row| aligned.rows[row].timers[at]) {
+                Some(timer) => measure.time_of(timer),
+                None => measure.time(run),
+            };
+            let (time, ratio) = (
+                time.map_err(|cause| Error(format!("{} cannot be compared: {cause}", run.source())))?,
+                lengths.ratios[at],
+            );
+            Ok(if ratio == 1.0 { time } else { time * rows[at].map_or(1.0 / ratio, |row| factors[at][row]) })
         };
-        let (totals, total_row) = (runs.iter().enumerate().map(total).try_collect()?, row_of(0));
+        let (totals, total_row) = (runs.iter().enumerate().map(total).try_collect()?, rows[0]);
         Ok(Self { runs, aligned, lengths, measure, totals, total_row, factors })
     }
 
@@ -85,11 +113,10 @@ impl<'a> Comparison<'a> {
     /// Calls at the first run's length.
     pub fn typical_calls(&self, row: usize, runs: Range<usize>) -> Option<f64> {
         let scaled = |run: usize| {
-            let repeats = self.factor(row, run) == 1.0 / self.lengths.ratios[run];
             let is_as_first = self.aligned.rows[row].timers.iter().flatten().map(|timer| timer.calls).all_equal();
             Some(
                 self.aligned.rows[row].timers[run]?.calls?
-                    * if repeats && !is_as_first { self.factor(row, run) } else { 1.0 },
+                    * if is_as_first || self.factor(row, run) == 1.0 { 1.0 } else { 1.0 / self.lengths.ratios[run] },
             )
         };
         median(runs.filter_map(scaled))

@@ -49,6 +49,23 @@ impl<'a> Sides<'a> {
         (self.comparison.typical_total(self.old.clone()), self.comparison.typical_total(self.new.clone()))
     }
 
+    /// Whether a difference in time may be only one of size or length.
+    pub fn are_incomparable(&self) -> bool {
+        let (old, new) = (self.comparison.runs[0], self.comparison.runs[self.new.start]);
+        old.ranks.zip(new.ranks).is_some_and(|(old, new)| old != new) || self.lengths_are_unknown()
+    }
+
+    /// One side states a length, and nothing relates the other's to it.
+    fn lengths_are_unknown(&self) -> bool {
+        let Comparison { runs, aligned, lengths, .. } = &self.comparison;
+        let is_counted = |row: &crate::align::Row<'_>| {
+            row.timers.iter().all(|timer| timer.is_some_and(|timer| timer.calls.is_some()))
+        };
+        lengths.basis == "calls"
+            && runs.iter().any(|run| run.steps.or(run.simulated_days).is_some())
+            && !aligned.rows.iter().any(is_counted)
+    }
+
     /// How the two sides differ in anything but their times.
     pub fn differences(&self) -> Vec<String> {
         fn differ<T: PartialEq + std::fmt::Display>(what: &str, old: Option<T>, new: Option<T>) -> Option<String> {
@@ -61,6 +78,7 @@ impl<'a> Sides<'a> {
             |runs: &[usize]| rows.iter().filter(|row| runs.iter().all(|&run| row.timers[run].is_some())).count();
         let (shared, fewer) = (count(&[0, self.new.start]), count(&[0]).min(count(&[self.new.start])));
         let differences = [
+            self.lengths_are_unknown().then(|| "the runs may differ in length, which they do not state in like terms; --per run compares them as they are".to_owned()),
             differ("ranks", old.ranks, new.ranks),
             differ("threads", old.threads, new.threads),
             differ("case", old.case.as_ref(), new.case.as_ref()),

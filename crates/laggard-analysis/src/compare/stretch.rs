@@ -50,7 +50,7 @@ fn parents(aligned: &Aligned<'_>, run: usize) -> Vec<Option<usize>> {
 }
 
 /// By row, the factor for the times of `run`, which is `ratio` times as long as the first run.
-pub fn factors(aligned: &Aligned<'_>, run: usize, ratio: f64) -> Vec<f64> {
+pub fn factors(aligned: &Aligned<'_>, run: usize, ratio: f64, ranks: Option<u32>) -> Vec<f64> {
     let (rows, parents) = (&aligned.rows, parents(aligned, run));
     let mut order: Vec<usize> = (0..rows.len()).collect();
     order.sort_by_cached_key(|&row| std::iter::successors(parents[row], |&outer| parents[outer]).count());
@@ -81,5 +81,46 @@ pub fn factors(aligned: &Aligned<'_>, run: usize, ratio: f64) -> Vec<f64> {
             inside[parent] = std::array::from_fn(|which| inside[parent][which] + times[which]);
         }
     }
+    spare_once_only(aligned, run, ranks, &parents, &mut factors);
     factors
+}
+
+/// A timer that is started at every step can hold one that runs once, such as writing a restart
+/// file. That time is not scaled in the outer timer either.
+fn spare_once_only(
+    aligned: &Aligned<'_>,
+    run: usize,
+    ranks: Option<u32>,
+    parents: &[Option<usize>],
+    factors: &mut [f64],
+) {
+    let rows = &aligned.rows;
+    let is_once = |at: usize| {
+        let is_work = |own: &Timer| {
+            own.phase == Some(Phase::Run) && matches!(own.kind, Kind::Unknown | Kind::Io | Kind::Computation)
+        };
+        factors[at] == 1.0 && rows[at].timers[run].is_some_and(|own| is_work(own) && own.calls.is_some())
+    };
+    let run_phase = rows.iter().position(|row| row.part.run_phase == Some(row.id));
+    let mut spared = vec![0.0; rows.len()];
+    for at in (0..rows.len()).filter(|&at| is_once(at)) {
+        let outer = || std::iter::successors(parents[at], |&outer| parents[outer]);
+        if !outer().any(is_once) {
+            // In a flat list, all that is sure is that it is in the run phase.
+            let holders = if rows[at].part.structure.is_tree() { outer().collect() } else { Vec::from_iter(run_phase) };
+            for holder in holders {
+                let share = rows[at].timers[run]
+                    .map_or(0.0, |own| own.share_of(rows[holder].timers[run].and_then(|outer| outer.ranks).or(ranks)));
+                spared[holder] += time(rows[at].timers[run]) * share;
+            }
+        }
+    }
+    for (at, row) in rows.iter().enumerate().filter(|&(at, _)| spared[at] > 0.0) {
+        if let Some(own) =
+            row.timers[run].filter(|own| role(row.timers[0], own) == Role::Repeats && time(Some(own)) > spared[at])
+        {
+            let once = spared[at] / time(Some(own));
+            factors[at] = once + (1.0 - once) * factors[at];
+        }
+    }
 }

@@ -18,8 +18,8 @@ pub struct Change<'c, 'a> {
     pub is_measured: bool,
     pub old_calls: Option<f64>,
     pub new_calls: Option<f64>,
-    /// The parts of the change that come from the number of calls, and from the gap between the
-    /// slowest rank and the mean. The rest is from the time of a call.
+    /// The parts of the change that come from the number of calls, and from the ratio of the
+    /// slowest rank to the mean. The rest is from the time of a call.
     pub from_calls: Option<f64>,
     pub from_imbalance: Option<f64>,
 }
@@ -81,8 +81,11 @@ pub fn rank<'c, 'a>(sides: &'c Sides<'a>, selection: &Selection) -> Vec<Change<'
         let [old_calls, new_calls] = [old, new].map(|runs| comparison.typical_calls(at, runs.clone()));
         let has_spread =
             stat == Stat::Max && row.timers.iter().flatten().all(|timer| timer.max.and(timer.mean).is_some());
-        let from_calls = || Some(old_mean? * (new_calls? / old_calls.filter(|&calls| calls > 0.0)? - 1.0));
-        let from_imbalance = || Some(blame?.seconds - (new_mean? - old_mean?)).filter(|_| has_spread);
+        let from_calls = || Some(old_time? * (new_calls? / old_calls.filter(|&calls| calls > 0.0)? - 1.0));
+        let from_imbalance = || {
+            Some(new_time? - old_time? * new_mean? / old_mean.filter(|&mean| mean > 0.0)?)
+                .filter(|_| has_spread && blame.is_some())
+        };
         Change {
             at,
             row,

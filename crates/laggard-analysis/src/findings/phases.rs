@@ -26,10 +26,7 @@ pub fn start_up(subject: &Subject<'_>) -> Option<Proposal> {
 /// For timers that are known to be I/O. A run whose I/O was watched has better evidence.
 pub fn output(subject: &Subject<'_>) -> Option<Proposal> {
     // The slowest rank's time beyond this is imbalance.
-    let of_all = |timer: &Timer| match (timer.ranks.filter(|_| timer.gap.is_none()), subject.run.ranks) {
-        (Some(own), Some(all)) if own < all => mean(timer) * f64::from(own) / f64::from(all),
-        _ => mean(timer),
-    };
+    let of_all = |timer: &Timer| mean(timer) * timer.share_of(subject.run.ranks);
     let timers =
         subject.timers().map(|(_, timer)| timer).filter(|timer| timer.kind == Kind::Io && subject.run.io.is_none());
     let timer = timers.max_by(|a, b| of_all(a).total_cmp(&of_all(b)))?;

@@ -89,7 +89,7 @@ impl<'s, 'a> Forecast<'s, 'a> {
     }
 
     fn core_hours(&self, size: f64, time: f64) -> Option<f64> {
-        Some(self.scaled(size, Run::cores)? * time / 3600.0)
+        Some(self.scaled(size, Run::charged_cores)? * time / 3600.0)
     }
 
     /// The timer with the most time of its own at `size`, and its time there.

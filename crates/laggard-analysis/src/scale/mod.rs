@@ -181,7 +181,7 @@ fn speedup(series: &Series<'_>, point: &Point<'_>) -> f64 {
 }
 
 fn core_hours(point: &Point<'_>) -> Option<f64> {
-    Some(point.typical().run.cores()? * point.time / 3600.0)
+    Some(point.typical().run.charged_cores()? * point.time / 3600.0)
 }
 
 fn scaling_table(series: &Series<'_>) -> Table {
@@ -291,6 +291,8 @@ fn small_print(grid: &Grid<'_, '_>, options: &Options) -> Vec<String> {
             let (first, last) = (options.unit.format(line.times[0]?), options.unit.format((*line.times.last()?)?));
             Some(format!("Start-up is left out ({}: {first} to {last}).", line.name))
         }),
+        (run.threads > Some(1) && run.coupling.charged_cores.is_none())
+            .then(|| "Core-hours are for ranks times threads.".to_owned()),
         series.guess_note(),
         series
             .members()

@@ -1,10 +1,11 @@
 //! Sorts runs into cases, so that unlike runs are not drawn as one series.
 
 use itertools::Itertools;
-use laggard_model::{Run, units};
+use laggard_model::{Kind, Run, Timer, units};
 use rustc_hash::FxHashSet;
 
 use super::Scaling;
+use crate::blame::communicates;
 
 /// Runs of one program share at least this fraction of the smaller one's timer names.
 const SHARED_NAMES: f64 = 0.6;
@@ -22,6 +23,18 @@ fn timer_names(run: &Run) -> FxHashSet<&str> {
     run.main().into_iter().flat_map(|part| &part.timers).map(|timer| &*timer.name).collect()
 }
 
+/// A timer of half the run that another run lacks is another model, unless it is communication.
+fn has_all_work_of(names: &FxHashSet<&str>, run: &Run) -> bool {
+    let is_work =
+        |timer: &&Timer| !matches!(timer.kind, Kind::Mpi | Kind::Wait | Kind::Umbrella) && !communicates(&timer.name);
+    let large = run
+        .main()
+        .into_iter()
+        .flat_map(|part| &part.timers)
+        .filter(|timer| timer.mean > run.run_time().map(|time| 0.5 * time));
+    run.run_time().is_none() || large.filter(is_work).all(|timer| names.contains(&*timer.name))
+}
+
 pub fn split<'a>(runs: &[&'a Run]) -> Vec<Case<'a>> {
     let mut programs: Vec<(FxHashSet<&str>, Vec<&Run>)> = Vec::new();
     for &run in runs {
@@ -30,9 +43,14 @@ pub fn split<'a>(runs: &[&'a Run]) -> Vec<Case<'a>> {
             let shared = names.intersection(known).count() as f64;
             let same_program = match (&run.case, &others[0].case) {
                 (Some(this), Some(that)) => this == that,
-                _ => shared >= SHARED_NAMES * names.len().min(known.len()) as f64,
+                _ => {
+                    shared >= SHARED_NAMES * names.len().min(known.len()) as f64
+                        && has_all_work_of(known, run)
+                        && has_all_work_of(&names, others[0])
+                }
             };
-            run.format == others[0].format && same_program
+            let has_run_phase = |run: &Run| run.main().is_some_and(|part| part.run_phase.is_some());
+            run.format == others[0].format && same_program && has_run_phase(run) == has_run_phase(others[0])
         };
         match programs.iter_mut().find(is_alike) {
             Some((_, others)) => others.push(run),

@@ -17,7 +17,7 @@ pub fn facts(run: &Run, unit: TimeUnit) -> Vec<(&'static str, Option<String>)> {
         let years = if years < 0.1 { units::significant(years) } else { format!("{years:.2}") };
         format!("{years} simulated years a day, over {} days", units::count(days))
     });
-    let cost = run.cost().zip(coupling.charged_cores.or(run.cores())).map(|(cost, cores)| {
+    let cost = run.cost().zip(run.charged_cores()).map(|(cost, cores)| {
         let basis = if coupling.charged_cores.is_some() { "" } else { " (ranks times threads)" };
         format!("{} PE-hours a simulated year, on {} PEs{basis}", units::significant(cost), units::count(cores))
     });
@@ -65,6 +65,12 @@ fn pace(busiest: &RankGroup<'_>, time: f64, unit: TimeUnit) -> String {
     let name = busiest.components.first().map_or("Nothing", |component| &component.name);
     let (ranks, names) = (busiest.ranks(), busiest.names());
     let (busy, time) = (unit.format(busiest.busy), unit.format(time));
+    if busiest.components.len() > 1 && busiest.components.iter().any(|component| component.mean.is_none()) {
+        // Slowest ranks' times include waiting, and are of different ranks.
+        return format!(
+            "{name} probably sets the pace: ranks {ranks} run {names} for up to {busy} of the run's {time}."
+        );
+    }
     format!("{name} sets the pace: ranks {ranks} run {names} for {busy} of the run's {time}.")
 }
 

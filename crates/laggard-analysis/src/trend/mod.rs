@@ -1,20 +1,17 @@
 //! Steps and drift in a history of runs.
 
+mod page;
 mod segments;
 mod shifts;
 
 use itertools::Itertools;
 use laggard_model::{Answer, Axis, Chart, Curve, Diagnostic, Point, Run, Table, TimeUnit, Unit, units};
 
+use self::page::{conclude, display, sparkline};
 use self::shifts::{Shift, Shifts};
 use crate::compare::{self, Comparison, identity};
-use crate::diff::describe_ratio;
-use crate::statistics::{median, range};
 use crate::{Error, Result};
 
-const SPARKLINE_WIDTH: usize = 60;
-/// A step needs two runs on each side.
-const FEWEST_FOR_A_STEP: usize = 4;
 /// Timers shown for each step, and drawn besides the total.
 const MOST_CAUSES: usize = 3;
 
@@ -47,7 +44,12 @@ pub fn trend(runs: &[Run], options: &Options) -> Result<(Answer, Vec<Chart>)> {
         }
     }
     let count = histories.len();
-    histories.retain(|runs| runs.len() > 1);
+    for alone in histories.extract_if(.., |runs| runs.len() == 1) {
+        answer.diagnostics.push(
+            Diagnostic::warning("left out of the history: no other run is of its case and size")
+                .in_file(alone[0].source()),
+        );
+    }
     if histories.is_empty() {
         return Err(Error(
             "a history needs two runs or more of one case and size; --one-series joins unlike runs".to_owned(),
@@ -119,94 +121,6 @@ fn table<'t>(
 
 fn size(shift: &Shift) -> f64 {
     (shift.after - shift.before).abs()
-}
-
-fn conclude(comparison: &Comparison<'_>, shifts: &Shifts, unit: TimeUnit, answer: &mut Answer) {
-    fn largest(shifts: &[Shift]) -> Option<&Shift> {
-        shifts.iter().max_by(|a, b| (a.row.is_some().cmp(&b.row.is_some())).then(size(a).total_cmp(&size(b))))
-    }
-    let (runs, totals) = (&comparison.runs, &comparison.totals);
-    let describe = |shift: &Shift| {
-        format!(
-            "{} ({} to {})",
-            describe_ratio(shift.after / shift.before),
-            unit.format(shift.before),
-            unit.format(shift.after)
-        )
-    };
-    if let Some(step) = largest(&shifts.steps) {
-        let text =
-            format!("From {} on, {} is {}.", runs[step.runs.start].label, name(comparison, step), describe(step));
-        answer.conclude("step", Some(step.after - step.before), text);
-    }
-    if let Some(drift) = largest(&shifts.drifts) {
-        let text =
-            format!("Over {} runs, {} drifts to {}.", drift.runs.len(), name(comparison, drift), describe(drift));
-        answer.conclude("drift", Some(drift.after - drift.before), text);
-    }
-    if runs.len() < FEWEST_FOR_A_STEP {
-        answer.text(format!("Telling a step from noise takes {FEWEST_FOR_A_STEP} runs; `laggard diff` compares two."));
-    } else if shifts.steps.is_empty() && shifts.drifts.is_empty() {
-        answer.text(format!("No step and no drift. Runs vary by about {}.", units::percent(shifts.noise)));
-    }
-    let (latest, before) =
-        (totals[totals.len() - 1], median(totals.iter().rev().skip(1).take(3).copied()).unwrap_or(0.0));
-    if runs.len() >= FEWEST_FOR_A_STEP
-        && (latest / before).ln().abs() > (5.0 * shifts.noise).max(0.02)
-        && shifts.steps.iter().all(|step| step.runs.start + 3 < runs.len())
-    {
-        let text = format!(
-            "The latest run is {} than those before it; one run may be an outlier.",
-            describe_ratio(latest / before)
-        );
-        answer.conclude(
-            "latest",
-            Some(latest - before),
-            text.replace("slow than", "slow as").replace("fast than", "fast as"),
-        );
-    }
-}
-
-/// Each bar is the median of its runs.
-fn sparkline(times: &[f64], unit: TimeUnit) -> String {
-    let bars = times
-        .chunks(times.len().div_ceil(SPARKLINE_WIDTH))
-        .filter_map(|runs| median(runs.iter().copied()))
-        .collect_vec();
-    let Some(extent) = range(bars.iter().copied()) else { return String::new() };
-    // A history that varies by less than 5% does not fill the height.
-    let height =
-        |time: &f64| (7.0 * (time - extent.low) / (extent.high - extent.low).max(0.05 * extent.low)).round() as usize;
-    let line: String = bars.iter().map(|time| ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][height(time).min(7)]).collect();
-    format!("{line} {}–{}", units::significant(unit.convert(extent.low)), unit.format(extent.high))
-}
-
-fn display(comparison: &Comparison<'_>, shifts: &Shifts, options: &Options, answer: &mut Answer) {
-    for (heading, all) in [("step at", &shifts.steps), ("drift from", &shifts.drifts)] {
-        let at_one_run = all.chunk_by(|a, b| heading == "drift from" || a.runs.start == b.runs.start);
-        let each = options.top.unwrap_or(MOST_CAUSES);
-        let chosen = at_one_run
-            .flat_map(|shifts| shifts.iter().enumerate().filter(|(at, shift)| *at < each || shift.row.is_none()));
-        let largest = chosen
-            .map(|(_, shift)| shift)
-            .sorted_by(|a, b| size(b).total_cmp(&size(a)))
-            .take(options.top.unwrap_or(12));
-        let shown = largest.sorted_by_key(|shift| shift.runs.start).collect_vec();
-        if !shown.is_empty() {
-            answer.display(
-                Table::of(heading, &shown)
-                    .text(heading, |shift| &comparison.runs[shift.runs.start].label)
-                    .text("timer", |shift| name(comparison, shift))
-                    .seconds("before", |shift| shift.before)
-                    .seconds("after", |shift| shift.after)
-                    .real("ratio", Unit::Ratio, |shift| shift.after / shift.before)
-                    .build(),
-            );
-        }
-        if shown.len() < all.len() {
-            answer.note(format!("{} more with --top.", all.len() - shown.len()));
-        }
-    }
 }
 
 fn chart(title: String, comparison: &Comparison<'_>, shifts: &Shifts, unit: TimeUnit) -> Chart {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use laggard_model::Phase;
 use rayon::prelude::*;
 
 use super::segments::{self, History, Segment};
@@ -47,7 +48,7 @@ pub fn find(comparison: &Comparison<'_>, selection: &Selection) -> Shifts {
     let (rows, count) = (&comparison.aligned.rows, comparison.runs.len());
     let is_followed = |&row: &usize| {
         let is_wanted = if selection.is_everything() {
-            comparison.is_measured(row)
+            comparison.is_measured(row) || matches!(rows[row].first().phase, Some(Phase::Init | Phase::Final))
         } else {
             selection.allows(rows[row].first(), &rows[row].path)
         };

@@ -31,7 +31,7 @@ pub struct Reading {
     recipe: Option<PathBuf>,
     /// The simulated length, for runs that do not state it
     #[arg(long, value_name = "DAYS", value_parser = positive)]
-    days: Option<f64>,
+    pub days: Option<f64>,
     /// What a column of your own table means, as in time=t_wall; may be repeated
     #[arg(long, value_name = "ROLE=NAME")]
     column: Vec<ColumnChoice>,
@@ -118,6 +118,13 @@ impl Session {
 
     pub fn read_paths(&mut self, paths: &[PathBuf], reading: &Reading, options: Options) -> Result<Runs> {
         let input = crate::read_with(paths, self.prepare(reading, options)?, &progress::Bar::new());
+        let states_another = |run: &&Run| reading.days.is_some() && run.simulated_days != reading.days;
+        let ignored = input
+            .runs
+            .iter()
+            .filter(states_another)
+            .map(|run| Diagnostic::note("--days is not used, as the run states its length").in_file(run.source()));
+        self.diagnostics.extend(ignored);
         let has_errors = input.diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);
         self.diagnostics.extend(input.diagnostics);
         self.inputs

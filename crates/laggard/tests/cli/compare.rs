@@ -147,3 +147,57 @@ fn trend_finds_the_run_and_the_timer_of_a_step() {
     assert_near(&shifts[0]["ratio"], 1.5, 0.02);
     assert_has(&fs::read_to_string(scratch.path("history.svg")).unwrap(), "physics");
 }
+
+fn with_restart(steps: f64) -> String {
+    statistics(&[
+        ("CPL:INIT", 0, 8, 1.0, 20.0),
+        ("CPL:RUN_LOOP", 0, 8, steps, steps + 50.0),
+        ("CPL:CLOCK_ADVANCE", 0, 8, steps, 0.0),
+        ("a:physics", 0, 8, steps, steps),
+        ("a:write_restart", 0, 8, 1.0, 50.0),
+    ])
+}
+
+#[test]
+fn a_timer_that_runs_once_inside_the_loop_is_not_scaled_with_it() {
+    let (short, long) = (with_restart(100.0), with_restart(1000.0));
+    assert_near(&diff(&short, &long, &[])["summary"][0]["ratio"], 1.0, 1e-6);
+    assert_near(&diff(&long, &short, &[])["summary"][0]["ratio"], 1.0, 1e-6);
+}
+
+#[test]
+fn a_renamed_run_phase_is_not_set_against_the_whole_run() {
+    let log = fixture_text("mpas/v5/log.0000.out");
+    let renamed = log.replace("time integration", "time_integration");
+    for tables in [diff(&log, &renamed, &[]), diff(&renamed, &log, &[])] {
+        assert_eq!((&tables["summary"][0]["old"], &tables["summary"][0]["new"]), (&0.06343.into(), &0.06343.into()));
+    }
+}
+
+#[test]
+fn a_slowdown_of_every_rank_alike_is_not_imbalance() {
+    let run = |by: f64| {
+        let header = "name processes threads count walltotal wallmax (proc thrd ) wallmin (proc thrd )";
+        format!(
+            "{header}\ntotal 8 8 8 {} {1} (0 0) {1} (1 0)\nwork 8 8 80 {2} {3} (5 0) 1 (0 0)\n\n",
+            800.0 * by,
+            100.0 * by,
+            160.0 * by,
+            90.0 * by
+        )
+    };
+    assert_eq!(diff(&run(1.0), &run(1.5), &[])["changes"][0]["why"], "slower calls");
+}
+
+#[test]
+fn a_threshold_excuses_its_timer_and_a_median_hides_no_slow_run() {
+    let scratch = Scratch::new();
+    let (old, new) = (scratch.write("new/1", model(10.0, 10.0, 1.0)), scratch.write("new/2", model(10.0, 10.0, 3.0)));
+    let verdict = |arguments: &[&str]| {
+        table("verdicts", &[&["check", "--baseline", &old, "--per", "run"], arguments].concat())[0]["verdict"].clone()
+    };
+    assert_eq!(verdict(&[&new]), "slower");
+    assert_eq!(verdict(&[&new, "--study", &scratch.write("s.toml", "thresholds.physics = '250%'")]), "same");
+    scratch.write("new/3", model(10.0, 10.0, 1.0));
+    assert_eq!(verdict(&[&scratch.path("new")]), "cannot tell");
+}

@@ -40,7 +40,7 @@ impl Gate {
     fn judge(self, output: &mut Output, session: &mut Session) -> Result<Answer> {
         // Before anything can fail, so that the report of a failure replaces no input.
         session.inputs.extend(self.new.paths.iter().chain(&self.baseline).cloned());
-        let (compare, study) = self.compare.resolve(output, session)?;
+        let (compare, study) = self.compare.resolve(&self.new.reading, output, session)?;
         let new = &session.read(&self.new)?;
         session.require_everything_read()?;
         let baseline = &session.read_paths(&self.baseline, &self.new.reading, Default::default())?;

@@ -30,7 +30,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let Arguments { old, new, top, plot, compare, reading, mut output } = arguments;
-    let (compare, _) = compare.resolve(&mut output, session)?;
+    let (compare, _) = compare.resolve(&reading, &mut output, session)?;
     let [old, new] = [old, new].map(|path| session.read_paths(&[path], &reading, Default::default()));
     let (answer, charts) = diff::diff(&old?, &new?, &diff::Options { compare, top, unit: output.unit() })?;
     plot.into_iter().try_for_each(|path| output::write_figure(&path, &charts, session))?;

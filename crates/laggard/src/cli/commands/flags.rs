@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use crate::analysis::compare::{self, Per};
 use crate::analysis::study::Study;
 use crate::analysis::{Globs, Selection};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::series::MeasureFlags;
 use crate::cli::output::Output;
-use crate::cli::session::Session;
+use crate::cli::session::{Reading, Session};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Timers")]
@@ -58,7 +58,13 @@ pub fn pair(text: &str) -> Result<(String, String), String> {
 
 impl CompareFlags {
     /// Flags override the study.
-    pub fn resolve(self, output: &mut Output, session: &mut Session) -> Result<(compare::Options, Study)> {
+    pub fn resolve(
+        self,
+        reading: &Reading,
+        output: &mut Output,
+        session: &mut Session,
+    ) -> Result<(compare::Options, Study)> {
+        ensure!(reading.days.is_none(), "--days would give every run one length; see --per");
         let study = super::study::load(self.study.as_deref(), session)?;
         output.unit = output.unit.or(study.unit);
         let options = compare::Options {

@@ -29,7 +29,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let Arguments { top, plot, one_series, inputs, compare, mut output } = arguments;
-    let (compare, _) = compare.resolve(&mut output, session)?;
+    let (compare, _) = compare.resolve(&inputs.reading, &mut output, session)?;
     let options = trend::Options { compare, one_series, top, unit: output.unit() };
     let (answer, charts) = trend::trend(&session.read(&inputs)?, &options)?;
     plot.into_iter().try_for_each(|path| output::write_figure(&path, &charts, session))?;
