@@ -7,6 +7,7 @@ use itertools::Itertools;
 use laggard_model::{Cell, Column, Name, Table, Unit, Values};
 use rusqlite::Connection;
 use rusqlite::types::Value;
+use rustc_hash::FxHashSet;
 
 use crate::{FORMAT_VERSION, arrow};
 
@@ -26,6 +27,21 @@ fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
+/// Numbers the repeats. A join repeats names, which JSON and Parquet cannot, and SQLite ignores their case.
+fn distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Name> {
+    let mut taken = FxHashSet::default();
+    let free = |name: &str| {
+        let mut numbered =
+            std::iter::once(name.into()).chain((2..).map(|number| Name::from(format!("{name}_{number}"))));
+        numbered.find(|name| taken.insert(name.to_ascii_lowercase()))
+    };
+    names.into_iter().filter_map(free).collect()
+}
+
+fn column_names(table: &Table) -> Vec<Name> {
+    distinct(table.columns.iter().map(|column| &*column.name))
+}
+
 fn type_of(column: &Column) -> &'static str {
     match column.values {
         Values::Text(_) | Values::Range(_) => "TEXT",
@@ -36,12 +52,15 @@ fn type_of(column: &Column) -> &'static str {
 
 /// A row for each column of each table.
 pub fn schema(tables: &[Table]) -> Table {
-    let columns = tables.iter().flat_map(|table| table.columns.iter().map(move |column| (table, column))).collect_vec();
+    let columns = tables
+        .iter()
+        .flat_map(|table| table.columns.iter().zip(column_names(table)).map(move |named| (table, named)))
+        .collect_vec();
     Table::of("schema", &columns)
         .text("table", |(table, _)| table.name.clone())
-        .text("column", |(_, column)| column.name.clone())
-        .text("type", |(_, column)| type_of(column))
-        .maybe_text("unit", |(_, column)| arrow::unit_name(column.unit))
+        .text("column", |(_, (_, name))| name.clone())
+        .text("type", |(_, (column, _))| type_of(column))
+        .maybe_text("unit", |(_, (column, _))| arrow::unit_name(column.unit))
         .build()
 }
 
@@ -50,7 +69,11 @@ fn load<'a>(tables: impl IntoIterator<Item = &'a Table>) -> Result<Connection> {
     let transaction = database.transaction()?;
     for table in tables {
         let (name, columns) = (quoted(&table.name), &table.columns);
-        let declared = columns.iter().map(|column| format!("{} {}", quoted(&column.name), type_of(column))).join(", ");
+        let declared = columns
+            .iter()
+            .zip(column_names(table))
+            .map(|(column, name)| format!("{} {}", quoted(&name), type_of(column)))
+            .join(", ");
         transaction.execute(&format!("CREATE TABLE {name} ({declared})"), [])?;
         let mut insert =
             transaction.prepare(&format!("INSERT INTO {name} VALUES ({})", columns.iter().map(|_| "?").join(",")))?;
@@ -80,13 +103,7 @@ pub fn query(query: &str, tables: &[Table]) -> Result<Table> {
     let database = load(tables)?;
     let mut statement = database.prepare(query)?;
     ensure!(statement.readonly() && statement.column_count() > 0, "the query must select rows");
-    let mut names: Vec<Name> = Vec::new();
-    for name in statement.column_names() {
-        // A join repeats names, which JSON and Parquet cannot.
-        let mut numbered =
-            std::iter::once(name.into()).chain((2..).map(|number| Name::from(format!("{name}_{number}"))));
-        names.extend(numbered.find(|name| !names.contains(name)));
-    }
+    let names = distinct(statement.column_names());
     let (mut cells, mut rows) = (vec![Vec::new(); names.len()], statement.query([])?);
     while let Some(row) = rows.next()? {
         for (at, column) in cells.iter_mut().enumerate() {
@@ -117,4 +134,16 @@ fn values(cells: Vec<Value>) -> Values {
         Value::Blob(bytes) => Some(String::from_utf8_lossy(&bytes).into()),
     };
     Values::Text(cells.into_iter().map(text).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_that_differ_only_in_case_are_both_there() {
+        let table = Table::of("t", &[()]).seconds("Start", |()| 1.0).seconds("start", |()| 4.0).build();
+        let result = query("SELECT sqrt(median(start_2)) - Start FROM t", &[table]).unwrap();
+        assert_eq!(result.columns[0].cell(0), Cell::Real(1.0));
+    }
 }

@@ -16,7 +16,7 @@ pub const ENDING: &str = "inputs";
 pub struct Source {
     /// Its real path, which is how it is known.
     pub identity: OsString,
-    /// Stands for its size and time of change, and the settings that it was read with.
+    /// Stands for its size and time of change.
     pub stamp: u64,
     /// What ties it to other files of its job.
     pub links: Vec<u64>,
@@ -26,7 +26,11 @@ pub struct Source {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
     pub sources: Vec<Source>,
+    /// Stands for the release and the options that it was read with.
+    pub settings: u64,
     pub runs: usize,
+    /// The labels that its runs had in an export, if that is where they are from.
+    pub labels: Vec<String>,
     /// A later part has one of its files.
     #[serde(skip)]
     pub is_superseded: bool,
@@ -39,25 +43,27 @@ pub struct Manifest {
 
 /// Latest first.
 pub fn read_all(dataset: &Dataset) -> Result<Vec<Manifest>> {
-    let entries = fs::read_dir(dataset.root.join(STATE)).into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
+    let entries = fs::read_dir(dataset.root.join(STATE))?.collect::<Result<Vec<_>, _>>()?;
     let name =
         |entry: &fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(ENDING)?.strip_suffix('.')?.to_owned());
-    let mut parts: Vec<String> = entries.iter().filter_map(name).collect();
+    let mut parts: Vec<String> = entries.iter().filter_map(name).filter(|name| !name.starts_with('.')).collect();
     parts.sort_by(|a, b| b.cmp(a));
-    let (mut manifests, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut manifests = Vec::new();
     for part in parts {
-        let mut jobs: Vec<Job> = match fs::read(dataset.state(&part, ENDING)) {
+        let path = dataset.state(&part, ENDING);
+        let jobs: Vec<Job> = match fs::read(&path) {
             // Another writer has just rewritten it.
-            Err(error) if error.kind() == ErrorKind::NotFound => return read_all(dataset),
+            Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return read_all(dataset),
             bytes => part::decode(&bytes?).with_context(|| format!("its part {part} is damaged"))?,
         };
-        for job in &mut jobs {
-            job.is_superseded = job.sources.iter().any(|source| seen.contains(&source.identity));
-            if !job.is_superseded {
-                seen.extend(job.sources.iter().map(|source| source.identity.clone()));
-            }
-        }
         manifests.push(Manifest { part, jobs });
+    }
+    let mut seen: FxHashSet<&OsString> = FxHashSet::default();
+    for Job { sources, is_superseded, .. } in manifests.iter_mut().flat_map(|manifest| &mut manifest.jobs) {
+        *is_superseded = sources.iter().any(|source| seen.contains(&source.identity));
+        if !*is_superseded {
+            seen.extend(sources.iter().map(|source| &source.identity));
+        }
     }
     Ok(manifests)
 }

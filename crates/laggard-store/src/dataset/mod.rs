@@ -5,18 +5,21 @@
 //! Parts never change. Where two have the same input, the one with the later name is right, and the
 //! other is rewritten without it. So a kill at any moment loses at most the part being written.
 
+mod gather;
 mod ingest;
 mod manifest;
 mod part;
+mod source;
 mod tidy;
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
-use laggard_formats::Options;
-use laggard_model::Run;
+use anyhow::{Context, Result, ensure};
+use laggard_formats::{Input, Options, RecipeChoice};
+use laggard_model::{Diagnostic, Level, Run};
 use rayon::prelude::*;
 
 pub use self::ingest::{Ingest, Ingested};
@@ -60,48 +63,66 @@ impl Dataset {
     }
 
     pub fn open(root: &Path) -> Result<Self> {
-        let marker: serde_json::Value = serde_json::from_slice(&fs::read(root.join(MARKER))?)?;
-        match marker["format_version"].as_u64() {
-            Some(version) if version <= FORMAT_VERSION.into() => Ok(Self { root: root.to_owned() }),
-            _ => bail!(
-                "the dataset has format version {}, and this laggard reads up to {FORMAT_VERSION}",
-                marker["format_version"]
-            ),
-        }
+        let marker: serde_json::Value = serde_json::from_slice(&fs::read(root.join(MARKER))?)
+            .with_context(|| format!("its {MARKER} is damaged"))?;
+        let version = &marker["format_version"];
+        ensure!(
+            version.as_u64().is_some_and(|version| version <= FORMAT_VERSION.into()),
+            "the dataset has format version {version}, and this laggard reads up to {FORMAT_VERSION}"
+        );
+        // Without it, every Parquet file would pass for one that a killed writer left.
+        ensure!(root.join(STATE).is_dir(), "the dataset lacks its directory {STATE}; copy that with the rest");
+        Ok(Self { root: root.to_owned() })
     }
 
     /// Opens a dataset, or makes one of a directory that is absent or empty.
     pub fn create(root: &Path) -> Result<Self> {
         fs::create_dir_all(root)?;
         // Listed before the marker is looked for, since another writer may be starting too.
-        let has_files =
-            fs::read_dir(root)?.flatten().any(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+        let is_foreign = |name: OsString| name != STATE && !name.to_string_lossy().starts_with('.');
+        let has_files = fs::read_dir(root)?.flatten().any(|entry| is_foreign(entry.file_name()));
         if !Self::is_at(root) {
             ensure!(!has_files, "it holds other files; give a new or empty directory");
+            fs::create_dir_all(root.join(STATE))?;
             part::stage(&root.join(MARKER), format!("{{\"format_version\": {FORMAT_VERSION}}}\n").as_bytes())?
                 .persist(root.join(MARKER))?;
         }
-        let dataset = Self::open(root)?;
-        fs::create_dir_all(dataset.root.join(STATE))?;
-        Ok(dataset)
+        Self::open(root)
     }
 
     fn state(&self, part: &str, ending: &str) -> PathBuf {
         self.root.join(STATE).join(format!("{part}.{ending}"))
     }
 
-    /// Every run, with the tables that `options` wants.
-    pub fn runs(&self, options: &Options) -> Result<Vec<Run>> {
-        let of_part = |manifest: manifest::Manifest| {
-            let jobs = part::read(self, &manifest, options)
-                .with_context(|| format!("its part {} cannot be read", manifest.part))?;
-            Ok(jobs
-                .into_iter()
-                .flat_map(|(_, runs)| runs)
-                .map(|run| Run { label: String::new(), ..run })
-                .collect::<Vec<_>>())
-        };
-        let parts: Vec<Vec<Run>> = manifest::read_all(self)?.into_par_iter().map(of_part).collect::<Result<_>>()?;
-        Ok(parts.into_iter().flatten().collect())
+    /// True also if the file system cannot say.
+    fn has_part(&self, part: &str) -> bool {
+        self.state(part, manifest::ENDING).try_exists().unwrap_or(true)
+    }
+
+    /// Every run, with the tables that `options` wants, and what was said when its files were read.
+    pub fn read(&self, options: &Options) -> Result<Input> {
+        let manifests = manifest::read_all(self)?;
+        let parts: Vec<_> = manifests.par_iter().map(|manifest| part::read(self, manifest, options)).collect();
+        let mut all = Input::default();
+        for (part, manifest) in parts.into_iter().zip(&manifests) {
+            if part.is_err() && !self.has_part(&manifest.part) {
+                // A writer has just replaced it.
+                return self.read(options);
+            }
+            for (job, input) in part.with_context(|| format!("its part {} cannot be read", manifest.part))? {
+                let mut labels = job.labels.into_iter();
+                all.runs
+                    .extend(input.runs.into_iter().map(|run| Run { label: labels.next().unwrap_or_default(), ..run }));
+                all.diagnostics.extend(input.diagnostics);
+            }
+        }
+        // Its files are not inputs now, so their faults are no reason to fail.
+        all.diagnostics.iter_mut().for_each(|note| note.level = note.level.min(Level::Warning));
+        all.diagnostics.sort_by(|a, b| a.file.cmp(&b.file));
+        if !matches!(options.recipe, RecipeChoice::Automatic) || !options.columns.is_empty() {
+            let text = "--recipe and --column do not change stored runs; give them to `export --dataset`";
+            all.diagnostics.push(Diagnostic::new(Level::Error, text).in_file(&self.root.to_string_lossy()));
+        }
+        Ok(all)
     }
 }

@@ -3,14 +3,15 @@
 use std::collections::hash_map::Entry;
 use std::fs;
 use std::io::Write;
+use std::iter::repeat;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use laggard_analysis::{Selection, export};
-use laggard_formats::Options;
-use laggard_model::{Name, Run, Table};
+use laggard_formats::{Input, Options};
+use laggard_model::{Diagnostic, Name, Run, Table};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -41,6 +42,8 @@ struct Stored {
     /// Without its tables.
     run: Run,
     tables: Vec<Place>,
+    /// A job's first run has those of the whole job.
+    diagnostics: Vec<Diagnostic>,
 }
 
 /// MessagePack with field names, so that fields can be added, under zstd.
@@ -62,6 +65,8 @@ pub fn stage(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
         .permissions(fs::Permissions::from_mode(0o666))
         .tempfile_in(directory)?;
     file.write_all(bytes)?;
+    // Else a node that crashes can leave the name without the content.
+    file.as_file().sync_data()?;
     Ok(file)
 }
 
@@ -77,7 +82,7 @@ fn can_be_a_directory(name: &str) -> bool {
 
 /// Moves a run's own tables into `files`. Tables share a file only if they have the same columns,
 /// so that each comes back exactly.
-fn take_tables(mut run: Run, files: &mut Vec<Table>) -> Stored {
+fn take_tables(mut run: Run, diagnostics: Vec<Diagnostic>, files: &mut Vec<Table>) -> Stored {
     let label = Name::from(&run.label);
     let place = |table: Table| {
         if !can_be_a_directory(&table.name) || table.column("run").is_some() {
@@ -93,15 +98,18 @@ fn take_tables(mut run: Run, files: &mut Vec<Table>) -> Stored {
         Place::Rows { table: name, file, start, count }
     };
     let tables = std::mem::take(&mut run.tables).into_iter().map(place).collect();
-    Stored { run, tables }
+    Stored { run, tables, diagnostics }
 }
 
-pub fn write(dataset: &Dataset, part: &str, jobs: Vec<(Job, Vec<Run>)>) -> Result<()> {
-    let (jobs, runs): (Vec<Job>, Vec<Vec<Run>>) = jobs.into_iter().unzip();
-    let runs = runs.into_iter().flatten().collect_vec();
+pub fn write(dataset: &Dataset, part: &str, jobs: Vec<(Job, Input)>) -> Result<()> {
+    let (jobs, inputs): (Vec<Job>, Vec<Input>) = jobs.into_iter().unzip();
+    let of_input =
+        |Input { runs, diagnostics }| runs.into_iter().zip([diagnostics].into_iter().chain(repeat(Vec::new())));
+    let (runs, diagnostics): (Vec<Run>, Vec<_>) = inputs.into_iter().flat_map(of_input).unzip();
     // Empty tables too, so that a query over all parts always finds its columns.
     let mut files = export::export(&runs, &export::COMMON_TABLES, &Selection::default())?.tables;
-    let stored = runs.into_iter().map(|run| take_tables(run, &mut files)).collect_vec();
+    let stored =
+        runs.into_iter().zip(diagnostics).map(|(run, notes)| take_tables(run, notes, &mut files)).collect_vec();
     let staged = |path: PathBuf, bytes: Vec<u8>| Ok((stage(&path, &bytes)?, path));
     let of_table = |(file, table): (usize, Table)| {
         let mut bytes = Vec::new();
@@ -120,10 +128,10 @@ pub fn write(dataset: &Dataset, part: &str, jobs: Vec<(Job, Vec<Run>)>) -> Resul
 }
 
 /// The jobs that are not superseded, with their runs.
-pub fn read(dataset: &Dataset, manifest: &Manifest, options: &Options) -> Result<Vec<(Job, Vec<Run>)>> {
+pub fn read(dataset: &Dataset, manifest: &Manifest, options: &Options) -> Result<Vec<(Job, Input)>> {
     let mut stored = decode::<Vec<Stored>>(&fs::read(dataset.state(&manifest.part, RUNS_ENDING))?)?.into_iter();
     let mut files: FxHashMap<usize, Table> = FxHashMap::default();
-    let mut restore = |Stored { mut run, tables }| {
+    let mut restore = |Stored { mut run, tables, .. }| {
         for place in tables {
             let (Place::Rows { table: name, .. } | Place::Here(Table { name, .. })) = &place;
             if run.tables_on_request.contains(name) && !options.wants(name) {
@@ -149,9 +157,12 @@ pub fn read(dataset: &Dataset, manifest: &Manifest, options: &Options) -> Result
     };
     let mut jobs = Vec::new();
     for job in &manifest.jobs {
-        let runs = stored.by_ref().take(job.runs).collect_vec();
+        let mut runs = stored.by_ref().take(job.runs).collect_vec();
+        ensure!(runs.len() == job.runs, "it lacks runs");
         if !job.is_superseded {
-            jobs.push((job.clone(), runs.into_iter().map(&mut restore).collect::<Result<_>>()?));
+            let diagnostics = runs.iter_mut().flat_map(|run| std::mem::take(&mut run.diagnostics)).collect();
+            let runs = runs.into_iter().map(&mut restore).collect::<Result<_>>()?;
+            jobs.push((job.clone(), Input { runs, diagnostics }));
         }
     }
     Ok(jobs)

@@ -50,6 +50,33 @@ fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'').filter(is_formula).unwrap_or(text)
 }
 
+/// `1,234` could have a thousands separator, so commas count as decimal only if some other number shows that they are.
+fn undo_decimal_commas(rows: &mut [Row]) {
+    const REALS: [&str; 12] = [
+        "calls",
+        "min",
+        "mean",
+        "max",
+        "total",
+        "self",
+        "share",
+        "imbalance",
+        "message_bytes",
+        "run_elapsed",
+        "run_steps",
+        "run_simulated_days",
+    ];
+    let cells = rows.iter_mut().flatten().filter(|(title, _)| REALS.contains(&title.as_str()));
+    let mut cells: Vec<&mut Value> = cells.map(|(_, cell)| cell).collect();
+    let texts = || cells.iter().filter_map(|cell| cell.as_str());
+    let is_decimal = |(before, after): (&str, &str)| (after.len() != 3 || before == "0") && !after.contains(',');
+    if texts().any(|text| text.trim().split_once(',').is_some_and(is_decimal))
+        && !texts().any(|text| text.contains('.'))
+    {
+        cells.iter_mut().for_each(|cell| **cell = cell.as_str().map(|text| text.replace(',', ".")).into());
+    }
+}
+
 fn read_csv(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let delimiter = delimiter(stream.fill_buf()?).unwrap_or(b',');
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(stream);
@@ -67,6 +94,7 @@ fn read_csv(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
             is_whole = false;
         }
     }
+    undo_decimal_commas(&mut rows);
     for mut run in restore::runs(vec![("timers".to_owned(), rows)], sink)? {
         run.complete &= is_whole;
         sink.run(run);

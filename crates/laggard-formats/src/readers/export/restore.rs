@@ -23,12 +23,9 @@ impl<'a> Cells<'a> {
     fn number(self, column: &str) -> io::Result<Option<f64>> {
         match self.0.get(column) {
             None | Some(Value::Null) => Ok(None),
-            // The file was saved with decimal commas if it has any, since it has no thousands separators.
-            Some(value) => (value
-                .as_f64()
-                .or_else(|| real(&value.as_str()?.trim().replace(',', ".")).filter(|_| !is_ambiguous(value))))
-            .map(Some)
-            .ok_or_else(|| io::Error::other(format!("its column {column} holds {value}, which is not a plain number"))),
+            Some(value) => (value.as_f64().or_else(|| real(value.as_str()?.trim()))).map(Some).ok_or_else(|| {
+                io::Error::other(format!("its column {column} holds {value}, which is not a plain number"))
+            }),
         }
     }
 
@@ -48,14 +45,6 @@ impl<'a> Cells<'a> {
     fn one_of<T: Copy>(self, column: &str, all: &[T], name: impl Fn(T) -> Option<&'static str>) -> Option<T> {
         all.iter().copied().find(|&each| name(each).is_some() && name(each) == self.text(column))
     }
-}
-
-/// `1,234` could have had a thousands separator added.
-fn is_ambiguous(value: &Value) -> bool {
-    value
-        .as_str()
-        .and_then(|text| text.split_once(','))
-        .is_some_and(|(before, after)| after.len() == 3 && before != "0")
 }
 
 fn timer(row: Cells<'_>) -> io::Result<Timer> {
