@@ -51,17 +51,22 @@ impl<'a> Stored<'a> {
         sources.map(|source| (&*source.identity, source.links.clone())).collect()
     }
 
+    /// Takes out the files whose jobs stay as they are stored, and counts them.
+    pub fn drop_purged(&self, linked: &mut Vec<Linked<'_>>) -> usize {
+        let mut purged = FxHashMap::default();
+        let mut stays = |job: &Job| *purged.entry(std::ptr::from_ref(job)).or_insert_with(|| is_purged(job));
+        linked.extract_if(.., |(identity, _)| self.get(identity).is_some_and(|(job, _)| stays(job))).count()
+    }
+
     /// Adds the files of the stored jobs that any of `linked` belongs or is linked to.
     fn with_mates(&self, mut linked: Vec<Linked<'a>>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Linked<'a>> {
-        let (by_link, mut purged) = (self.by_link(), FxHashMap::default());
-        let mut stays = |job: &Job| *purged.entry(std::ptr::from_ref(job)).or_insert_with(|| is_purged(job));
-        linked.retain(|(identity, _)| !self.get(identity).is_some_and(|(job, _)| stays(job)));
+        let by_link = self.by_link();
         let mut taken: FxHashSet<&OsStr> = linked.iter().map(|(identity, _)| *identity).collect();
         let (mut visited, mut at) = (FxHashSet::default(), 0);
         while let Some((identity, links)) = linked.get(at) {
             let own = self.get(identity).map(|(job, _)| job);
             let jobs = links.iter().filter_map(|link| by_link.get(link)).flatten().copied().chain(own);
-            for job in jobs.filter(|job| visited.insert(std::ptr::from_ref(*job)) && !stays(job)).collect_vec() {
+            for job in jobs.filter(|job| visited.insert(std::ptr::from_ref(*job)) && !is_purged(job)).collect_vec() {
                 for mate in job.sources.iter().filter(|mate| taken.insert(&mate.identity)) {
                     if Path::new(&mate.identity).exists() {
                         linked.push((&mate.identity, mate.links.clone()));

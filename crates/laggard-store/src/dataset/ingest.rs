@@ -1,8 +1,8 @@
 //! Adds inputs to a dataset, a batch at a time.
 //!
 //! A file that holds whole runs is stored as soon as it is read. Of the others, the first reading
-//! only notes which belong together, and each job's files are then read again. So no more than a
-//! batch is in memory, whatever the order of the files.
+//! only notes which belong together, and each job's files are then read again. So no more than two
+//! batches are in memory, whatever the order of the files.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -125,22 +125,35 @@ impl<'a> Writer<'a> {
         (Some(Job { sources, settings, runs, labels, is_superseded: false }), input)
     }
 
-    fn store(&mut self, jobs: Vec<Vec<(Source, Scanned)>>) -> Result<()> {
-        let joined: Vec<_> = jobs.into_par_iter().map(|files| self.join(files)).collect();
-        self.outcome.diagnostics.extend(joined.iter().flat_map(|(_, input)| &input.diagnostics).cloned());
-        let jobs = joined.into_iter().filter_map(|(job, input)| Some((job?, input))).collect_vec();
-        self.outcome.runs += jobs.iter().map(|(job, _)| job.runs).sum::<usize>();
+    /// Writes a part for each batch, while `scan` reads the jobs of the next.
+    fn store<B: Send>(
+        &mut self,
+        batches: impl Iterator<Item = B>,
+        mut scan: impl FnMut(&Self, B) -> Vec<Vec<(Source, Scanned)>> + Send,
+    ) -> Result<()> {
+        let mut waiting = Vec::new();
+        for batch in batches {
+            self.name.time += 1;
+            let read = || scan(self, batch).into_par_iter().map(|files| self.join(files)).collect::<Vec<_>>();
+            let (written, joined) = rayon::join(|| self.write(waiting), read);
+            written?;
+            self.outcome.diagnostics.extend(joined.iter().flat_map(|(_, input)| &input.diagnostics).cloned());
+            waiting = joined.into_iter().filter_map(|(job, input)| Some((job?, input))).collect();
+            self.outcome.runs += waiting.iter().map(|(job, _)| job.runs).sum::<usize>();
+        }
         self.name.time += 1;
+        self.write(waiting)
+    }
+
+    fn write(&self, jobs: Vec<(Job, Input)>) -> Result<()> {
         if jobs.is_empty() { Ok(()) } else { part::write(self.task.dataset, &self.name.to_string(), jobs) }
     }
 
     fn store_linked(&mut self, linked: Vec<Linked<'a>>) -> Result<()> {
         let jobs = self.stored.gather(linked, &self.task.listed, &mut self.outcome.diagnostics);
-        for batch in batches(jobs, |job| (job.len(), job.iter().map(|file| file.size).sum())) {
-            let scan_job = |job: &Vec<File>| job.par_iter().map(|file| self.scan(file, &Unwatched)).collect();
-            self.store(batch.par_iter().map(scan_job).collect())?;
-        }
-        Ok(())
+        self.store(batches(jobs, |job| (job.len(), job.iter().map(|file| file.size).sum())), |writer, batch| {
+            batch.par_iter().map(|job| job.par_iter().map(|file| writer.scan(file, &Unwatched)).collect()).collect()
+        })
     }
 
     fn store_changed(&mut self, shard: Shard, progress: &dyn Progress) -> Result<()> {
@@ -149,19 +162,20 @@ impl<'a> Writer<'a> {
         (self.outcome.files, self.outcome.unchanged) = (own.len(), own.len() - changed.len());
         progress.start(changed.iter().map(|file| file.size).sum());
         let mut linked = Vec::new();
-        for batch in batches(changed, |file| (1, file.size)) {
-            let scanned: Vec<_> = batch.into_par_iter().map(|file| (self.scan(file, progress), file)).collect();
+        self.store(batches(changed, |file| (1, file.size)), |writer, batch| {
+            let scanned: Vec<_> = batch.into_par_iter().map(|file| (writer.scan(file, progress), file)).collect();
             let mut alone = Vec::new();
             for ((source, scanned), file) in scanned {
-                let had_mates = self.stored.get(&source.identity).is_some_and(|(job, _)| job.sources.len() > 1);
+                let had_mates = writer.stored.get(&source.identity).is_some_and(|(job, _)| job.sources.len() > 1);
                 if source.links.is_empty() && !had_mates {
                     alone.push(vec![(source, scanned)]);
                 } else {
                     linked.push((file.identity.as_os_str(), source.links));
                 }
             }
-            self.store(alone)?;
-        }
+            alone
+        })?;
+        self.outcome.unchanged += self.stored.drop_purged(&mut linked);
         self.store_linked(linked)
     }
 }

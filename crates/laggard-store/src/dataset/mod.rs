@@ -3,7 +3,7 @@
 //! A part is a batch of inputs: `TABLE/PART.K.parquet` for its tables, `_state/PART.runs` for what
 //! tables do not hold, and `_state/PART.inputs`, which is written last and makes the part count.
 //! Parts never change. Where two have the same input, the one with the later name is right, and the
-//! other is rewritten without it. So a kill at any moment loses at most the part being written.
+//! other is rewritten without it. So a kill at any moment loses only what is not yet a part.
 
 mod gather;
 mod ingest;

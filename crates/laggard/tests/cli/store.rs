@@ -43,6 +43,34 @@ fn a_csv_export_is_a_baseline() {
 }
 
 #[test]
+fn decimal_commas_are_told_from_thousands_separators() {
+    let scratch = Scratch::new();
+    let csv = |mean: &str| {
+        scratch.write("saved.csv", format!("run;part;timer;path;mean;max\na;run;solve;solve;{mean};1,234\n"))
+    };
+    assert_eq!(table("timers", &["export", &csv("1,2")])[0]["max"], 1.234);
+    for mean in ["1", "1.5", "1,234,567"] {
+        assert_has(&laggard(&["export", &csv(mean)]).stderr, "not a plain number");
+    }
+}
+
+/// The files are never made again: users have their like.
+#[test]
+fn what_format_version_1_stored_still_opens() {
+    let stored = |name: &str| format!("crates/laggard/tests/stored/version-1/{name}");
+    for name in ["dataset", "export.json", "export.csv"] {
+        let timers = table("timers", &["export", &stored(name)]);
+        assert_eq!(row(&timers, "path", "AppTime > MPITime > Allreduce")["max"], 4.0, "{name}");
+        assert_eq!(table("runs", &["export", &stored(name)]).len(), 3, "{name}");
+    }
+    for name in ["dataset", "export.json"] {
+        assert_eq!(row(&table("callsites", &["export", &stored(name)]), "call", "Allreduce")["ranks"], 2, "{name}");
+        assert_eq!(row(&table("modules", &["io", &stored(name)]), "module", "POSIX")["bytes"], 2_621_440, "{name}");
+        assert_eq!(row(&table("ranks", &["export", &stored(name)]), "run", "planted.2.18758.2.mpiP")["elapsed"], 12.5);
+    }
+}
+
+#[test]
 fn a_json_export_reads_back_whole() {
     let scratch = Scratch::new();
     for input in ["examples", "fixtures/darshan", "fixtures/talp", "fixtures/timestamps"] {
@@ -139,6 +167,63 @@ fn only_the_jobs_that_changed_are_read_again() {
     assert!(everything(&dataset) == expected);
 }
 
+/// Copies one job of three files into `in/job`.
+fn job_of_three_files(scratch: &Scratch) -> [String; 3] {
+    ["model_timing_stats", "model_timing.0", "model_timing.1"]
+        .map(|name| scratch.write(&format!("in/job/{name}"), fixture(&format!("gptl/perfmod-np2/{name}"))))
+}
+
+#[test]
+fn a_job_is_one_run_however_its_files_arrive() {
+    let scratch = Scratch::new();
+    let dataset = scratch.path("dataset");
+    let [stats, first, _] = job_of_three_files(&scratch);
+    ingest(&stats, &dataset, &[]);
+    ingest(&first, &dataset, &[]);
+    let mut from_inside = Command::new(env!("CARGO_BIN_EXE_laggard"));
+    from_inside.current_dir(scratch.path("in")).args(["export", "job/model_timing.1", "--dataset", &dataset]);
+    assert!(from_inside.output().unwrap().status.success());
+    assert!(everything(&dataset) == everything(&scratch.path("in")) && stored_runs(&dataset) == 1);
+}
+
+#[test]
+fn pieces_that_writers_stored_side_by_side_are_joined() {
+    let scratch = Scratch::new();
+    let (dataset, other) = (scratch.path("dataset"), scratch.path("other"));
+    let [stats, first, second] = job_of_three_files(&scratch);
+    ingest(&stats, &dataset, &[]);
+    ingest(&first, &other, &[&second]);
+    for file in walkdir::WalkDir::new(&other).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+        let name = file.path().strip_prefix(&other).unwrap().display();
+        scratch.write(&format!("dataset/{name}"), fs::read(file.path()).unwrap());
+    }
+    assert_eq!((stored_runs(&dataset), ingest(&scratch.path("in"), &dataset, &[])), (2, (3, 0)));
+    assert!(everything(&dataset) == everything(&scratch.path("in")) && stored_runs(&dataset) == 1);
+}
+
+#[test]
+fn what_a_purge_leaves_does_not_replace_a_job() {
+    let scratch = Scratch::new();
+    let (inputs, dataset) = (scratch.path("in"), scratch.path("dataset"));
+    let [stats, ..] = job_of_three_files(&scratch);
+    ingest(&inputs, &dataset, &[]);
+    let expected = everything(&dataset);
+    fs::remove_file(stats).unwrap();
+    ingest(&inputs, &dataset, &["--days", "5"]);
+    assert!(everything(&dataset) == expected);
+}
+
+#[test]
+fn a_dataset_keeps_warnings_and_passes_over_exported_copies() {
+    let scratch = Scratch::new();
+    let (log, dataset) = (scratch.write("in/job.log", fixture("oops/cut_in_table.log")), scratch.path("dataset"));
+    assert_eq!(laggard(&["export", &log, "-o", &scratch.path("in/timers.csv")]).status, 0);
+    ingest(&scratch.path("in"), &dataset, &[]);
+    assert_eq!(json(&["show", &dataset]), json(&["show", &log]));
+    assert_has(&laggard(&["show", &dataset]).stderr, "incomplete");
+    assert_eq!(laggard(&["show", &dataset, "--recipe", "infer"]).status, 2);
+}
+
 #[test]
 fn a_kill_at_any_moment_leaves_a_dataset_readable_and_resumable() {
     const FILES: usize = 900;
@@ -169,6 +254,10 @@ fn other_directories_and_newer_versions_are_left_alone() {
     let scratch = Scratch::new();
     scratch.write("home/thesis.tex", "text");
     assert_has(&laggard(&["export", "examples", "--dataset", &scratch.path("home")]).stderr, "holds other files");
+    ingest("examples", &scratch.path("copy"), &[]);
+    fs::remove_dir_all(scratch.path("copy/_state")).unwrap();
+    assert_has(&laggard(&["export", "examples", "--dataset", &scratch.path("copy")]).stderr, "lacks its directory");
+    assert_eq!(stored_runs(&scratch.path("copy")), 8);
     scratch.write("newer/_laggard.json", r#"{"format_version": 99}"#);
     assert_has(&laggard(&["show", &scratch.path("newer")]).stderr, "format version 99");
 }
