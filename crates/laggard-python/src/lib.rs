@@ -1,0 +1,47 @@
+//! `laggard._native`. It runs the commands themselves, so Python and the shell cannot disagree.
+#![cfg(feature = "python")]
+
+mod answer;
+mod runs;
+mod table;
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+
+use pyo3::prelude::*;
+
+pyo3::create_exception!(laggard, Error, pyo3::exceptions::PyException, "What the command reports with exit status 2.");
+
+fn raised(error: impl Into<anyhow::Error>) -> PyErr {
+    Error::new_err(format!("{:#}", error.into()))
+}
+
+/// Without the GIL, and on threads of its own: those of a lasting pool would be missing after a fork.
+fn work<T: Send>(
+    py: Python<'_>,
+    jobs: Option<NonZeroUsize>,
+    task: impl FnOnce() -> anyhow::Result<T> + Send,
+) -> PyResult<T> {
+    py.detach(|| rayon::ThreadPoolBuilder::new().num_threads(laggard::cli::threads(jobs)).build()?.install(task))
+        .map_err(raised)
+}
+
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| laggard::cli::main(arguments))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        Error,
+        answer::{Answer, run},
+        main,
+        runs::{Runs, read},
+        table::Table,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
