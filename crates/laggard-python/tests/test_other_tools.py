@@ -85,7 +85,7 @@ def test_hatchet(series, whole, tmp_path):
     if whole == "AppTime":
         assert frame["time"].sum() == pytest.approx(frame.loc[whole, "time (inc)"], rel=1e-3)
     else:
-        assert pandas.isna(frame.loc[whole, "time"])
+        assert frame["time"].drop(whole).isna().all()
 
 
 @pytest.mark.parametrize(("series", "whole"), SERIES)

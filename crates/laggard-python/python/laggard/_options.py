@@ -59,8 +59,7 @@ class Pop(Common, Series, total=False):
     pass
 
 
-class Scale(Common, Series, total=False):
-    timer: Texts
+class Scale(Common, Series, Selection, total=False):
     group: Texts
     view: Literal["seconds", "percent"]
     top: int

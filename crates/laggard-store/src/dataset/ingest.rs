@@ -5,7 +5,7 @@
 //! batches are in memory, whatever the order of the files.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -20,7 +20,7 @@ use super::tidy::{self, PartName};
 use super::{Dataset, Shard, part, source};
 
 /// A batch ends at either.
-const BATCH_FILES: usize = 400;
+const BATCH_FILES: usize = 250;
 const BATCH_BYTES: u64 = 16 << 20;
 
 pub struct Ingest<'a> {
@@ -125,28 +125,35 @@ impl<'a> Writer<'a> {
         (Some(Job { sources, settings, runs, labels, is_superseded: false }), input)
     }
 
-    /// Writes a part for each batch, while `scan` reads the jobs of the next.
-    fn store<B: Send>(
+    /// Writes a part for each batch. Two are under way at once, so that threads have work while a part is synced.
+    fn store<B>(
         &mut self,
-        batches: impl Iterator<Item = B>,
-        mut scan: impl FnMut(&Self, B) -> Vec<Vec<(Source, Scanned)>> + Send,
+        batches: impl Iterator<Item = B> + Send,
+        scan: impl Fn(&Self, B) -> Vec<Vec<(Source, Scanned)>> + Sync,
     ) -> Result<()> {
-        let mut waiting = Vec::new();
-        for batch in batches {
-            self.name.time += 1;
-            let read = || scan(self, batch).into_par_iter().map(|files| self.join(files)).collect::<Vec<_>>();
-            let (written, joined) = rayon::join(|| self.write(waiting), read);
-            written?;
-            self.outcome.diagnostics.extend(joined.iter().flat_map(|(_, input)| &input.diagnostics).cloned());
-            waiting = joined.into_iter().filter_map(|(job, input)| Some((job?, input))).collect();
-            self.outcome.runs += waiting.iter().map(|(job, _)| job.runs).sum::<usize>();
+        let batches = Mutex::new(batches.zip(self.name.time + 1..));
+        let lane = || {
+            let (mut done, mut last) = (Ingested::default(), self.name.time);
+            for (batch, time) in std::iter::from_fn(|| batches.lock().ok()?.next()) {
+                let joined: Vec<_> = scan(self, batch).into_par_iter().map(|files| self.join(files)).collect();
+                done.diagnostics.extend(joined.iter().flat_map(|(_, input)| &input.diagnostics).cloned());
+                let jobs = joined.into_iter().filter_map(|(job, input)| Some((job?, input))).collect_vec();
+                done.runs += jobs.iter().map(|(job, _)| job.runs).sum::<usize>();
+                if !jobs.is_empty() {
+                    let name = PartName { time, rewrites: 0, writer: self.name.writer.clone() };
+                    part::write(self.task.dataset, &name.to_string(), jobs)?;
+                }
+                last = time;
+            }
+            anyhow::Ok((done, last))
+        };
+        for lane in <[_; 2]>::from(rayon::join(lane, lane)) {
+            let (done, last) = lane?;
+            self.outcome.runs += done.runs;
+            self.outcome.diagnostics.extend(done.diagnostics);
+            self.name.time = self.name.time.max(last);
         }
-        self.name.time += 1;
-        self.write(waiting)
-    }
-
-    fn write(&self, jobs: Vec<(Job, Input)>) -> Result<()> {
-        if jobs.is_empty() { Ok(()) } else { part::write(self.task.dataset, &self.name.to_string(), jobs) }
+        Ok(())
     }
 
     fn store_linked(&mut self, linked: Vec<Linked<'a>>) -> Result<()> {
@@ -161,7 +168,7 @@ impl<'a> Writer<'a> {
         let changed: Vec<&File> = own.par_iter().copied().filter(|file| !self.is_unchanged(file)).collect();
         (self.outcome.files, self.outcome.unchanged) = (own.len(), own.len() - changed.len());
         progress.start(changed.iter().map(|file| file.size).sum());
-        let mut linked = Vec::new();
+        let linked = Mutex::new(Vec::new());
         self.store(batches(changed, |file| (1, file.size)), |writer, batch| {
             let scanned: Vec<_> = batch.into_par_iter().map(|file| (writer.scan(file, progress), file)).collect();
             let mut alone = Vec::new();
@@ -170,11 +177,13 @@ impl<'a> Writer<'a> {
                 if source.links.is_empty() && !had_mates {
                     alone.push(vec![(source, scanned)]);
                 } else {
-                    linked.push((file.identity.as_os_str(), source.links));
+                    linked.lock().expect("a push does not panic").push((file.identity.as_os_str(), source.links));
                 }
             }
             alone
         })?;
+        let mut linked = linked.into_inner().expect("a push does not panic");
+        linked.sort();
         self.outcome.unchanged += self.stored.drop_purged(&mut linked);
         self.store_linked(linked)
     }
@@ -210,6 +219,7 @@ impl Dataset {
         }
         tidy::retire(self, &manifests, &task.writer)?;
         tidy::sweep(self, &task.writer)?;
+        outcome.diagnostics.sort_by(|a, b| a.file.cmp(&b.file));
         Ok(outcome)
     }
 }
