@@ -64,6 +64,10 @@ impl Scanned {
         pieces.flat_map(|piece| (piece.links)(&*piece.value, &piece.job.1)).collect()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|sink| sink.pieces.is_empty())
+    }
+
     pub fn has_failed(&self) -> bool {
         self.0.iter().any(|sink| sink.has_failed)
     }
@@ -99,8 +103,7 @@ pub fn read(paths: &[PathBuf], options: Options, stored: Vec<Run>, progress: &dy
     // A file that is read now is not read from a dataset as well.
     let sources: FxHashSet<String> =
         input.runs.iter().filter(|_| !stored.is_empty()).flat_map(|run| run.sources.clone()).collect();
-    let with_days = |run: Run| Run { simulated_days: run.simulated_days.or(options.days), ..run };
-    input.runs.extend(stored.into_iter().filter(|run| !sources.contains(run.source())).map(with_days));
+    input.runs.extend(stored.into_iter().filter(|run| !sources.contains(run.source())).map(|run| options.apply(run)));
     Input { diagnostics, ..input }.arranged()
 }
 

@@ -1,5 +1,7 @@
 //! What a caller can tell the readers.
 
+use laggard_model::Run;
+
 use crate::RecipeChoice;
 
 /// Which of the tables that are costly to make a caller will use. Small ones are always made.
@@ -33,6 +35,12 @@ pub struct Options {
 }
 
 impl Options {
+    /// Makes a run that was read earlier what it would be if it were read now.
+    pub fn apply(&self, mut run: Run) -> Run {
+        run.tables.retain(|table| !run.tables_on_request.contains(&table.name) || self.wants(&table.name));
+        Run { simulated_days: run.simulated_days.or(self.days), ..run }
+    }
+
     pub fn wants_any(&self) -> bool {
         match &self.tables {
             Wanted::None => false,

@@ -29,16 +29,19 @@ pub fn read(paths: &[PathBuf]) -> formats::Input {
 
 pub fn read_with(paths: &[PathBuf], options: formats::Options, progress: &dyn formats::Progress) -> formats::Input {
     let (datasets, others): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Dataset::is_at(path));
-    let (mut stored, mut failures) = (Vec::new(), Vec::new());
+    let (mut stored, mut diagnostics) = (Vec::new(), Vec::new());
     for path in itertools::Itertools::unique_by(datasets.iter(), |path| path.canonicalize().ok()) {
-        match Dataset::open(path).and_then(|dataset| dataset.runs(&options)) {
-            Ok(runs) => stored.extend(runs),
+        match Dataset::open(path).and_then(|dataset| dataset.read(&options)) {
+            Ok(input) => {
+                stored.extend(input.runs);
+                diagnostics.extend(input.diagnostics);
+            }
             Err(error) => {
-                failures.push(Diagnostic::new(Level::Error, format!("{error:#}")).in_file(&path.to_string_lossy()))
+                diagnostics.push(Diagnostic::new(Level::Error, format!("{error:#}")).in_file(&path.to_string_lossy()))
             }
         }
     }
     let mut input = formats::read(&others, options, stored, progress);
-    input.diagnostics.extend(failures);
+    input.diagnostics.extend(diagnostics);
     input
 }

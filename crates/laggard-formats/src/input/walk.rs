@@ -7,6 +7,7 @@ use itertools::Itertools;
 use laggard_model::{Diagnostic, Level};
 use walkdir::WalkDir;
 
+#[derive(Clone)]
 pub struct File {
     pub path: PathBuf,
     pub size: u64,

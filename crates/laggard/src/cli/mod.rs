@@ -10,12 +10,14 @@ mod tools;
 use std::ffi::OsString;
 use std::io;
 
+use crate::formats::{Input, Options, Wanted};
 use crate::model::{Answer, Diagnostic, Level};
 use anyhow::Result;
 use clap::Parser;
 use itertools::Itertools;
 
 use crate::cli::session::Session;
+pub use crate::cli::session::{Held, threads};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,14 +72,34 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 /// Runs a command, such as `["scale", "runs/"]`, for a program that wants the answer and not its
-/// print. With `--format json`, the answer has every table. An input that was named and cannot be
-/// read is an error.
-pub fn answer(arguments: impl IntoIterator<Item = OsString>) -> Result<Answer> {
-    let cli = Cli::try_parse_from(std::iter::once("laggard".into()).chain(arguments))?;
-    let mut session = Session { kept: Some(Answer::default()), ..Session::default() };
+/// print, and says whether it found a slowdown. With `--format json`, the answer has every table.
+pub fn answer(arguments: impl IntoIterator<Item = OsString>, held: Held) -> Result<(Answer, bool)> {
+    let cli: Cli = parse(arguments)?;
+    let mut session = Session { kept: Some(Answer::default()), held, ..Session::default() };
     let outcome = cli.run(&mut session);
-    let errors = session.diagnostics.iter().filter(|diagnostic| diagnostic.level == Level::Error).join("\n");
-    anyhow::ensure!(errors.is_empty(), errors);
+    session.raise_errors()?;
     outcome?;
-    Ok(Answer { diagnostics: session.diagnostics, ..session.kept.unwrap_or_default() })
+    Ok((Answer { diagnostics: session.diagnostics, ..session.kept.unwrap_or_default() }, session.found_slowdown))
+}
+
+/// Reads runs with all their tables. It takes paths and the flags that every command has for its input.
+pub fn read(arguments: impl IntoIterator<Item = OsString>) -> Result<Input> {
+    #[derive(Parser)]
+    struct Paths {
+        #[command(flatten)]
+        inputs: session::Inputs,
+    }
+    let mut session = Session::default();
+    let runs =
+        session.read_with(&parse::<Paths>(arguments)?.inputs, Options { tables: Wanted::All, ..Options::default() });
+    session.raise_errors()?;
+    Ok(Input { runs: std::mem::take(&mut runs?.all), diagnostics: session.diagnostics })
+}
+
+/// A program has no use for the lines on usage that follow an error.
+fn parse<T: Parser>(arguments: impl IntoIterator<Item = OsString>) -> Result<T> {
+    T::try_parse_from(std::iter::once("laggard".into()).chain(arguments)).map_err(|usage| {
+        let text = usage.to_string();
+        anyhow::anyhow!("{}", text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty()).join("\n"))
+    })
 }

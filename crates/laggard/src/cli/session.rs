@@ -1,12 +1,14 @@
 //! What one invocation has read and has to report, and so its exit status.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::ops::Deref;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::formats::{ColumnChoice, Options};
+use crate::formats::{ColumnChoice, Input, Options};
 use crate::model::{Answer, Diagnostic, Level, Run};
 use crate::render::visible;
 use anstyle::{AnsiColor, Style};
@@ -62,6 +64,14 @@ impl fmt::Display for AlreadyReported {
 
 impl std::error::Error for AlreadyReported {}
 
+pub fn threads(jobs: Option<NonZeroUsize>) -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS_BY_DEFAULT));
+    jobs.map_or_else(cores, NonZeroUsize::get)
+}
+
+/// Runs that a caller has read already, by the made-up path that stands for them in the arguments.
+pub type Held = HashMap<PathBuf, Arc<[Run]>>;
+
 #[derive(Default)]
 pub struct Session {
     pub diagnostics: Vec<Diagnostic>,
@@ -70,6 +80,7 @@ pub struct Session {
     pub found_slowdown: bool,
     /// For a caller that takes the answer in place of standard output.
     pub kept: Option<Answer>,
+    pub held: Held,
 }
 
 /// Runs that were read. A process that is about to end is quicker if it does not free them.
@@ -106,18 +117,21 @@ impl Session {
 
     /// Starts the threads, and adds the flags to `options`.
     pub fn prepare(&mut self, reading: &Reading, options: Options) -> Result<Options> {
-        let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS_BY_DEFAULT));
         // The pool is made once, and analyses use it too.
-        _ = rayon::ThreadPoolBuilder::new()
-            .num_threads(reading.jobs.map_or_else(cores, NonZeroUsize::get))
-            .build_global();
+        _ = rayon::ThreadPoolBuilder::new().num_threads(threads(reading.jobs)).build_global();
         let recipe =
             reading.recipe.as_ref().map(|recipe| settings::recipe(recipe, self)).transpose()?.unwrap_or_default();
         Ok(Options { recipe, columns: reading.column.clone(), days: reading.days, ..options })
     }
 
     pub fn read_paths(&mut self, paths: &[PathBuf], reading: &Reading, options: Options) -> Result<Runs> {
-        let input = crate::read_with(paths, self.prepare(reading, options)?, &progress::Bar::new());
+        let options = self.prepare(reading, options)?;
+        let input = match paths.first().and_then(|path| self.held.get(path)) {
+            Some(runs) => {
+                Input { runs: runs.iter().map(|run| options.apply(run.clone())).collect(), ..Input::default() }
+            }
+            None => crate::read_with(paths, options, &progress::Bar::new()),
+        };
         let states_another = |run: &&Run| reading.days.is_some() && run.simulated_days != reading.days;
         let ignored = input
             .runs
@@ -148,6 +162,13 @@ impl Session {
             Some(_) => bail!(AlreadyReported),
             None => Ok(()),
         }
+    }
+
+    /// For a program, to which an input that was named and cannot be read is an error.
+    pub fn raise_errors(&self) -> Result<()> {
+        let errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.level == Level::Error).join("\n");
+        anyhow::ensure!(errors.is_empty(), errors);
+        Ok(())
     }
 
     pub fn finish(self) -> u8 {
