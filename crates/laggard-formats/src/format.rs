@@ -20,11 +20,15 @@ pub(crate) enum Reading {
     /// the lines after it for as long as it asks.
     Lines { markers: &'static [&'static str], reader: fn() -> Box<dyn LineReader> },
     /// A file of its own, known by its first bytes.
-    File { recognise: fn(&[u8]) -> bool, read: fn(&mut dyn BufRead, &mut Sink) -> io::Result<()> },
+    File { recognise: fn(&[u8]) -> bool, read: ReadFile },
+    /// Like `File`, but its bytes come as they are and not as cleaned text.
+    Binary { recognise: fn(&[u8]) -> bool, read: ReadFile },
     /// A file with no mark of its own, tried when its first bytes show no other format. `recognise`
     /// hears whether the user named the file, since a search must be harder to convince.
-    Unmarked { recognise: fn(&[u8], &Sink, bool) -> bool, read: fn(&mut dyn BufRead, &mut Sink) -> io::Result<()> },
+    Unmarked { recognise: fn(&[u8], &Sink, bool) -> bool, read: ReadFile },
 }
+
+pub(crate) type ReadFile = fn(&mut dyn BufRead, &mut Sink) -> io::Result<()>;
 
 /// A line without its launcher label and line ending.
 #[derive(Clone, Copy)]

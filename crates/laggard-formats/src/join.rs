@@ -1,16 +1,17 @@
 //! Gathers the pieces of each job and lets their format make runs of them.
 
-use laggard_model::Run;
+use laggard_model::{Diagnostic, Level, Run};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Input;
+use crate::{Input, limits};
 use crate::sink::{Joiner, Sink};
 
 pub fn join(sinks: Vec<Sink>) -> Input {
     let mut diagnostics = Vec::new();
     let mut jobs: Vec<(Joiner, Vec<_>)> = Vec::new();
     let mut position = FxHashMap::default();
+    let with_gaps: FxHashSet<_> = sinks.iter().filter(|sink| sink.has_gap).map(|sink| sink.file().to_owned()).collect();
     for sink in sinks {
         diagnostics.extend(sink.diagnostics);
         for piece in sink.pieces {
@@ -25,7 +26,14 @@ pub fn join(sinks: Vec<Sink>) -> Input {
         .into_par_iter()
         .map(|(join, pieces)| {
             let mut diagnostics = Vec::new();
-            Input { runs: join(pieces, &mut diagnostics), diagnostics }
+            let mut runs = join(pieces, &mut diagnostics);
+            runs.retain_mut(|run| {
+                run.complete &= !run.sources.iter().any(|source| with_gaps.contains(source));
+                let refusal = limits::check_run(run).err().map(|error| format!("cannot be read: {error}"));
+                diagnostics.extend(refusal.iter().map(|text| Diagnostic::new(Level::Error, text).in_file(run.source())));
+                refusal.is_none()
+            });
+            Input { runs, diagnostics }
         })
         .collect();
     let mut runs = Vec::new();

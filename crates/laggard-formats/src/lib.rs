@@ -13,6 +13,7 @@ mod format;
 mod gather;
 mod input;
 mod join;
+mod limits;
 mod naming;
 mod options;
 mod readers;

@@ -3,9 +3,10 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use laggard_model::{Diagnostic, Origin, Run};
+use laggard_model::{Diagnostic, Origin, Run, units};
 
 use crate::Options;
+use crate::limits::LONGEST_LINE;
 
 /// A damaged table can fail on every row.
 const MOST_BAD_ROWS: usize = 5;
@@ -47,6 +48,10 @@ pub(crate) struct Sink {
     pub diagnostics: Vec<Diagnostic>,
     /// Reading stopped at an error.
     pub has_failed: bool,
+    /// Text was lost where no reader could see it, so the file's runs are incomplete.
+    pub has_gap: bool,
+    /// The first line that was too long to read, and how many were.
+    long_lines: Option<(u64, usize)>,
     bad_rows: usize,
 }
 
@@ -58,6 +63,8 @@ impl Sink {
             pieces: Vec::new(),
             diagnostics: Vec::new(),
             has_failed: false,
+            has_gap: false,
+            long_lines: None,
             bad_rows: 0,
         }
     }
@@ -110,7 +117,16 @@ impl Sink {
         }
     }
 
-    pub fn close(&mut self) {
+    pub fn long_line(&mut self, line: u64) {
+        self.long_lines.get_or_insert((line, 0)).1 += 1;
+    }
+
+    /// Long lines are of no interest in a file that a search only passed over.
+    pub fn close(&mut self, is_expected: bool) {
+        if let Some((line, count)) = self.long_lines.filter(|_| is_expected || !self.pieces.is_empty()) {
+            let lines = units::plural(count, "line");
+            self.warn(line, format!("left out {lines} of over {} KiB, which is the limit", LONGEST_LINE >> 10));
+        }
         if self.bad_rows > MOST_BAD_ROWS {
             self.report(Diagnostic::warning(format!("left out {} more such lines", self.bad_rows - MOST_BAD_ROWS)));
         }

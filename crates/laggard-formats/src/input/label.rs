@@ -15,6 +15,9 @@ const OTHERS: [&str; 4] = [
     r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z(?: |$)",            // CI servers
 ];
 
+/// On one line, such as a CI server's, ctest's and the launcher's.
+pub const MOST: usize = 3;
+
 fn compile(pattern: &str) -> Regex {
     RegexBuilder::new(pattern).unicode(false).build().expect("the label patterns are valid")
 }

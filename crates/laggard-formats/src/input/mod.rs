@@ -1,138 +1,134 @@
 //! From a file to the readers: unpacking, decoding and recognition.
 
+mod blocks;
+mod clean;
+mod content;
 mod label;
 mod markers;
 mod scan;
 pub mod walk;
 
-use std::io::{self, BufReader, Read};
-use std::sync::Arc;
+use std::cell::Cell;
+use std::io::{self, Read};
+use std::sync::{Arc, LazyLock};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use laggard_model::{Diagnostic, Level};
+use liblzma::stream::{CONCATENATED, Stream};
 use wildmatch::WildMatch;
 
-pub use self::scan::for_each_block;
-use crate::format::Reading;
+pub use self::blocks::{Block, for_each_block};
+use self::clean::NotText;
+use crate::limits::{self, MOST_DECODER_MEMORY, MOST_LAYERS};
 use crate::readers::timestamps;
 use crate::sink::Sink;
 use crate::{FORMATS, Options, Progress};
 
 /// How much of a file decides what it is.
 pub const GLANCE: u64 = 4096;
-/// Layers of compression and archiving around one file.
-const MOST_LAYERS: usize = 8;
 
 pub fn read_file(file: &walk::File, options: &Arc<Options>, progress: &dyn Progress) -> Vec<Sink> {
+    let mut bytes = 0;
+    let mut read = |inner: &mut dyn Read, sink| {
+        let count = |count| {
+            bytes += count;
+            progress.advance(count);
+            Ok(())
+        };
+        read_stream(&mut Counted { inner, count }, sink, file.named)
+    };
     if file.is_standard_input() {
-        return read_stream(
-            &mut Counted { inner: io::stdin().lock(), progress, bytes: 0 },
-            Sink::new("stdin", options),
-            true,
-        );
+        return read(&mut io::stdin().lock(), Sink::new("stdin", options));
     }
     let sink = Sink::new(&file.path.to_string_lossy(), options);
-    match std::fs::File::open(&file.path) {
-        Ok(inner) => {
-            let mut counted = Counted { inner, progress, bytes: 0 };
-            let sinks = read_stream(&mut counted, sink, file.named);
-            progress.advance(file.size.saturating_sub(counted.bytes));
-            sinks
-        }
+    let sinks = match std::fs::File::open(&file.path) {
+        Ok(mut inner) => read(&mut inner, sink),
         Err(error) => vec![conclude(sink, Err(error), file.named)],
-    }
-}
-
-/// One sink for the file, and one for each member if it is an archive.
-pub fn read_stream(stream: &mut dyn Read, sink: Sink, named: bool) -> Vec<Sink> {
-    let mut sinks = Vec::new();
-    read_layer(stream, sink, named, 0, &mut sinks);
+    };
+    progress.advance(file.size.saturating_sub(bytes));
     sinks
 }
 
-fn read_layer(stream: &mut dyn Read, mut sink: Sink, named: bool, layers: usize, sinks: &mut Vec<Sink>) {
-    let content = unpack(stream, named, layers, &mut sink, sinks);
-    let is_empty = matches!(content, Ok(Content::Empty));
-    let mut sink = conclude(sink, content, named);
-    if is_empty {
-        timestamps::note_empty_file(&mut sink);
-    }
-    if !sink.pieces.is_empty() || !sink.diagnostics.is_empty() {
-        sinks.push(sink);
-    }
+/// One sink for the file, and one for each member if it is an archive.
+pub fn read_stream(inner: &mut dyn Read, sink: Sink, named: bool) -> Vec<Sink> {
+    let (packed, unpacked) = Default::default();
+    let mut unpacker = Unpacker { packed: &packed, unpacked: &unpacked, sinks: Vec::new() };
+    let count = |count| {
+        packed.update(|sum| sum + count);
+        Ok(())
+    };
+    unpacker.file(&mut Counted { inner, count }, sink, named, 0);
+    unpacker.sinks
 }
 
 enum Content {
     Empty,
     Binary,
-    Text,
+    /// Text, or a binary format that is read.
+    Known,
     Archive { has_runs: bool },
 }
 
-fn unpack(
-    stream: &mut dyn Read,
-    named: bool,
-    layers: usize,
-    sink: &mut Sink,
-    members: &mut Vec<Sink>,
-) -> io::Result<Content> {
-    if layers > MOST_LAYERS {
-        return Err(io::Error::other(format!("more than {MOST_LAYERS} layers of archives and compression")));
-    }
-    let head = glance(stream)?;
-    let mut whole = head.as_slice().chain(stream);
-    let mut inner: Box<dyn Read> = match head.as_slice() {
-        [] => return Ok(Content::Empty),
-        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
-        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Box::new(liblzma::read::XzDecoder::new_multi_decoder(whole)),
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(bzip2::read::MultiBzDecoder::new(whole)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Box::new(zstd::Decoder::new(whole)?),
-        _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => {
-            return search_archive(&mut whole, sink, layers, members);
-        }
-        _ => return read_content(&mut whole, named, sink),
-    };
-    unpack(&mut inner, named, layers + 1, sink, members)
+/// Peels the layers off one file.
+struct Unpacker<'a> {
+    /// The bytes read from the file, and from all decompressors inside it.
+    packed: &'a Cell<u64>,
+    unpacked: &'a Cell<u64>,
+    sinks: Vec<Sink>,
 }
 
-fn search_archive(stream: &mut dyn Read, archive: &Sink, layers: usize, sinks: &mut Vec<Sink>) -> io::Result<Content> {
-    let before = sinks.len();
-    for entry in tar::Archive::new(stream).entries()? {
-        let mut entry = entry?;
-        let path = entry.path()?.to_string_lossy().into_owned();
-        let is_hidden = path.split('/').any(|part| part.starts_with('.') && part != "." && part != "..");
-        if entry.header().entry_type().is_file() && !is_hidden {
-            let name = format!("{}/{}", archive.file(), path.trim_start_matches("./"));
-            read_layer(&mut entry, Sink::new(&name, &archive.options), false, layers + 1, sinks);
+impl Unpacker<'_> {
+    fn file(&mut self, stream: &mut dyn Read, mut sink: Sink, named: bool, layers: usize) {
+        let content = self.unpack(stream, named, layers, &mut sink);
+        let is_empty = matches!(content, Ok(Content::Empty));
+        let mut sink = conclude(sink, content, named);
+        if is_empty {
+            timestamps::note_empty_file(&mut sink);
+        }
+        if !sink.pieces.is_empty() || !sink.diagnostics.is_empty() {
+            self.sinks.push(sink);
         }
     }
-    Ok(Content::Archive { has_runs: sinks[before..].iter().any(|sink| !sink.pieces.is_empty()) })
-}
 
-fn read_content(stream: &mut dyn Read, named: bool, sink: &mut Sink) -> io::Result<Content> {
-    // Only a byte-order mark changes anything here; other bytes pass through as they are.
-    let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
-    let head = glance(&mut decoded)?;
-    let mut whole = head.as_slice().chain(decoded);
-    for format in FORMATS {
-        if let Reading::File { recognise, read } = format.reading
-            && recognise(&head)
-        {
-            return read(&mut BufReader::new(whole), sink).map(|()| Content::Text);
+    fn unpack(&mut self, stream: &mut dyn Read, named: bool, layers: usize, sink: &mut Sink) -> io::Result<Content> {
+        if layers > MOST_LAYERS {
+            return Err(io::Error::other(format!("more than {MOST_LAYERS} layers of archives and compression")));
         }
+        let head = glance(stream)?;
+        let mut whole = head.as_slice().chain(stream);
+        let inner: Box<dyn Read> = match head.as_slice() {
+            [] => return Ok(Content::Empty),
+            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+                let decoder = Stream::new_stream_decoder(MOST_DECODER_MEMORY, CONCATENATED)?;
+                Box::new(liblzma::read::XzDecoder::new_stream(whole, decoder))
+            }
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(bzip2::read::MultiBzDecoder::new(whole)),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Box::new(zstd::Decoder::new(whole)?),
+            _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => return self.search(&mut whole, sink, layers),
+            _ => return content::read(&head, whole.get_mut().1, named, sink),
+        };
+        let Self { packed, unpacked, .. } = *self;
+        let count = |count| {
+            unpacked.update(|sum| sum + count);
+            limits::check_unpacked(packed.get(), unpacked.get())
+        };
+        self.unpack(&mut Counted { inner, count }, named, layers + 1, sink)
     }
-    if head.contains(&0) {
-        return Ok(Content::Binary);
-    }
-    for format in FORMATS {
-        if let Reading::Unmarked { recognise, read } = format.reading
-            && !scan::has_marker(&head)
-            && recognise(&head, sink, named)
-        {
-            return read(&mut BufReader::new(whole), sink).map(|()| Content::Text);
+
+    fn search(&mut self, stream: &mut dyn Read, archive: &Sink, layers: usize) -> io::Result<Content> {
+        let before = self.sinks.len();
+        for entry in tar::Archive::new(stream).entries()? {
+            let mut entry = entry?;
+            let path = entry.path()?.to_string_lossy().into_owned();
+            let is_hidden = path.split('/').any(|part| part.starts_with('.') && part != "." && part != "..");
+            if entry.header().entry_type().is_file() && !is_hidden {
+                let name = format!("{}/{}", archive.file(), path.trim_start_matches("./"));
+                self.file(&mut entry, Sink::new(&name, &archive.options), false, layers + 1);
+                limits::check_unpacked(self.packed.get(), self.unpacked.get())?;
+            }
         }
+        Ok(Content::Archive { has_runs: self.sinks[before..].iter().any(|sink| !sink.pieces.is_empty()) })
     }
-    scan::scan(&mut whole, sink).map(|()| Content::Text)
 }
 
 fn glance(stream: &mut dyn Read) -> io::Result<Vec<u8>> {
@@ -143,9 +139,11 @@ fn glance(stream: &mut dyn Read) -> io::Result<Vec<u8>> {
 
 /// Says why a file gave nothing, if the user would expect something of it.
 fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
-    sink.close();
+    let is_expected = named || has_usual_name(&sink);
+    sink.close(is_expected);
     let level = if named { Level::Error } else { Level::Warning };
     let cause = match content {
+        Err(error) if !is_expected && sink.pieces.is_empty() && error.get_ref().is_some_and(|e| e.is::<NotText>()) => return sink,
         Err(error) => {
             let what = if sink.pieces.is_empty() { "cannot be read" } else { "cannot be read to its end" };
             sink.has_failed = true;
@@ -153,7 +151,7 @@ fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
             return sink;
         }
         Ok(Content::Archive { has_runs: true }) => return sink,
-        Ok(_) if !sink.pieces.is_empty() || !(named || has_usual_name(&sink)) => return sink,
+        Ok(_) if !sink.pieces.is_empty() || !is_expected => return sink,
         Ok(Content::Empty) => "is empty",
         Ok(Content::Binary) => "is a binary file of no format that laggard reads",
         Ok(_) => "holds no timing output that laggard recognises (see `laggard formats`)",
@@ -163,21 +161,21 @@ fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
 }
 
 fn has_usual_name(sink: &Sink) -> bool {
+    static GLOBS: LazyLock<Vec<WildMatch>> =
+        LazyLock::new(|| FORMATS.iter().flat_map(|format| format.usual_names).map(|glob| WildMatch::new(glob)).collect());
     let (_, name) = sink.directory_and_name();
-    FORMATS.iter().flat_map(|format| format.usual_names).any(|glob| WildMatch::new(glob).matches(name))
+    GLOBS.iter().any(|glob| glob.matches(name))
 }
 
-struct Counted<'a, R> {
+/// Tells `count` of each read, which may refuse it.
+struct Counted<R, F> {
     inner: R,
-    progress: &'a dyn Progress,
-    bytes: u64,
+    count: F,
 }
 
-impl<R: Read> Read for Counted<'_, R> {
+impl<R: Read, F: FnMut(u64) -> io::Result<()>> Read for Counted<R, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.inner.read(buffer)?;
-        self.bytes += count as u64;
-        self.progress.advance(count as u64);
-        Ok(count)
+        (self.count)(count as u64).map(|()| count)
     }
 }

@@ -9,7 +9,7 @@ use laggard_model::{Diagnostic, Gap, Kind, Name, Origin, Run, Sample, Stat, Stru
 use crate::fields::{FromRight, base_name, between, integer, real};
 use crate::format::{Format, Reading};
 use crate::gather::{Gather, rank_time};
-use crate::report;
+use crate::{limits, report};
 use crate::sink::{Piece, Sink};
 
 pub const FORMAT: Format = Format {
@@ -79,8 +79,7 @@ fn recognise(head: &[u8]) -> bool {
 }
 
 fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    stream.read_to_end(&mut bytes)?;
+    let bytes = limits::read_whole(stream)?;
     let text = bytes.to_str_lossy();
     let mut lines = text.lines().map(str::trim_ascii).zip(1..).filter(|(text, _)| !text.is_empty());
     let (count, kind) = lines.next().and_then(|(text, _)| text.split_once(' ')).unwrap_or_default();

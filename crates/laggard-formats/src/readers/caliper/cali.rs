@@ -2,13 +2,15 @@
 
 use std::io::{self, BufRead};
 
-use bstr::{ByteSlice, io::BufReadExt};
+use bstr::ByteSlice;
 use laggard_model::Name;
 use rustc_hash::FxHashMap;
 
 use super::records::{Metric, Profile, Record};
 use crate::fields::{integer, real};
 use crate::format::{Format, Reading};
+use crate::input::{Block, for_each_block};
+use crate::limits::{self, MOST_DEPTH};
 use crate::sink::Sink;
 
 pub const FORMAT: Format = Format {
@@ -30,6 +32,8 @@ struct Node {
     data: Name,
     /// An earlier node's position, so there is no cycle.
     parent: Option<usize>,
+    /// How many regions its chain holds.
+    depth: usize,
 }
 
 struct Attribute {
@@ -43,6 +47,7 @@ struct Stream {
     nodes: Vec<Node>,
     positions: FxHashMap<u64, usize>,
     attributes: FxHashMap<u64, Attribute>,
+    is_too_deep: bool,
 }
 
 /// Each field's key and values.
@@ -62,21 +67,30 @@ fn split(line: &str) -> Vec<Vec<String>> {
     fields
 }
 
-fn read(mut input: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
+fn read(input: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let mut profile = Profile { records: Vec::new(), metadata: FxHashMap::default(), is_whole: false };
     let (mut stream, mut number, mut lost_lines) = (Stream::default(), 0, false);
-    let result = (&mut input).for_byte_line_with_terminator(|line| {
-        number += 1;
-        let text = line.to_str_lossy();
-        // The metadata comes last; any other line without an ending is cut.
-        let is_cut = !text.ends_with('\n') && !text.starts_with("__rec=globals");
-        let text = text.trim_ascii();
-        if !text.is_empty() && (is_cut || stream.record(&split(text), number, &mut profile).is_none()) {
-            sink.bad_row(number, "Caliper stream");
-            lost_lines = true;
+    let result = for_each_block(input, |block| {
+        let Block::Lines(lines) = block else {
+            (number, lost_lines) = (number + 1, true);
+            return sink.long_line(number);
+        };
+        for line in lines.lines_with_terminator() {
+            number += 1;
+            let text = line.to_str_lossy();
+            // The metadata comes last; any other line without an ending is cut.
+            let is_cut = !text.ends_with('\n') && !text.starts_with("__rec=globals");
+            let text = text.trim_ascii();
+            if stream.is_too_deep || text.is_empty() {
+            } else if is_cut || stream.record(&split(text), number, &mut profile).is_none() {
+                sink.bad_row(number, "Caliper stream");
+                lost_lines = true;
+            }
         }
-        Ok(true)
     });
+    if stream.is_too_deep {
+        return Err(limits::too_deep());
+    }
     profile.is_whole &= !lost_lines && result.is_ok();
     profile.deliver(sink);
     result
@@ -95,7 +109,11 @@ impl Stream {
         if kind == "node" {
             let parent = id("parent").and_then(|parent| self.positions.get(&parent)).copied();
             let data = values("data").first().map(Name::from).unwrap_or_default();
-            self.add_node(id("id")?, Node { attribute: id("attr")?, data, parent });
+            let attribute = id("attr")?;
+            let is_region = self.attributes.get(&attribute).is_some_and(|attribute| attribute.is_nested);
+            let depth = parent.map_or(0, |parent| self.nodes[parent].depth) + usize::from(is_region);
+            self.is_too_deep |= depth > MOST_DEPTH;
+            self.add_node(id("id")?, Node { attribute, data, parent, depth });
             return Some(());
         }
         let mut entries: Vec<(u64, &str)> = Vec::new();

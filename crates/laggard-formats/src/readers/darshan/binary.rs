@@ -11,6 +11,7 @@ use super::log::{Collector, Log};
 use super::modules::Module;
 use super::records::Records;
 use super::region::{Compression, Decoder, Fault, Splitter, Step};
+use crate::limits;
 use crate::sink::Sink;
 
 /// Far beyond any path, so that damage cannot make the rest of the region one name.
@@ -138,6 +139,7 @@ fn read_module(
             log.lose(format!("left out {}, which does not decompress", module.name));
             return Ok(());
         }
+        Err(Fault::Swollen) => return Err(limits::too_swollen()),
         _ if (region.len() as u64) < slot.extent.length => Some("is cut short"),
         Err(_) => Some("does not decompress"),
         Ok(()) => (!splitter.is_done()).then_some("holds something that is not a record"),

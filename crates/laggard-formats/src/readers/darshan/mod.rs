@@ -23,7 +23,7 @@ pub const BINARY: Format = Format {
     how: "Load your site's darshan module, or set LD_PRELOAD to libdarshan.so. `darshan-config --log-path` says where \
           logs go.",
     usual_names: &["*.darshan", "*.darshan_partial"],
-    reading: Reading::File { recognise: header::recognise, read: binary::read },
+    reading: Reading::Binary { recognise: header::recognise, read: binary::read },
 };
 
 pub const TEXT: Format = Format {

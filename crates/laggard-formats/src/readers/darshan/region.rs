@@ -10,6 +10,8 @@ use flate2::{FlushDecompress, Status};
 use memchr::memmem;
 use rayon::prelude::*;
 
+use crate::limits;
+
 /// Of compressed input. What a piece decodes to should stay in a core's cache.
 const PIECE: usize = 24 << 10;
 const PIECES_PER_THREAD: usize = 4;
@@ -33,6 +35,8 @@ pub enum Fault {
     Corrupt,
     /// Corrupt, in a stream so long that some of its output was handed over before that showed.
     Spoilt,
+    /// It decodes to more than the limit.
+    Swollen,
 }
 
 /// Output, in a buffer that is cleared without being zeroed again.
@@ -103,6 +107,8 @@ impl Codec {
 pub struct Decoder {
     codec: Option<Codec>,
     out: Buffer,
+    /// The bytes that it has decoded.
+    given: u64,
 }
 
 impl Decoder {
@@ -112,12 +118,13 @@ impl Decoder {
             Compression::Bzip2 => Some(Codec::Bzip2(bzip2::Decompress::new(false))),
             Compression::None => None,
         };
-        Self { codec, out: Buffer::default() }
+        Self { codec, out: Buffer::default(), given: 0 }
     }
 
     /// Gives `take` the decoded bytes in order, a portion at a time.
     pub fn region(&mut self, region: &[u8], take: &mut (dyn FnMut(&[u8]) + Send)) -> Result<(), Fault> {
         let (threads, mut at) = (rayon::current_num_threads(), 0);
+        self.given = 0;
         if matches!(self.codec, Some(Codec::Zlib(_))) && threads > 1 && region.len() > 4 * PIECE {
             let pieces = || (0..MOST_PIECES.min(threads * PIECES_PER_THREAD)).map(|_| Piece::new()).collect::<Vec<_>>();
             let (mut ready, mut next) = (pieces(), pieces());
@@ -169,6 +176,8 @@ impl Decoder {
             loop {
                 let spoil = |fault| if is_unchecked && fault == Fault::Corrupt { Fault::Spoilt } else { fault };
                 let length = codec.fill(&region[*at..], &mut self.out).map_err(spoil)?;
+                self.given += self.out.filled as u64;
+                limits::check_unpacked(region.len() as u64, self.given).map_err(|_| Fault::Swollen)?;
                 self.out.hand_over(take);
                 match length {
                     Some(length) => break *at += length,

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::{STATS, conventions};
 use crate::format::{Format, Reading};
+use crate::limits;
 use crate::readers::job::{self, Exact, RankTree};
 use crate::sink::Sink;
 
@@ -102,15 +103,15 @@ struct Path {
 }
 
 fn read(input: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let mut text = Vec::new();
-    input.read_to_end(&mut text)?;
-    let Versioned { version } = serde_json::from_slice(&text)?;
+    let text = limits::read_whole(input)?;
+    let text = text.to_str_lossy();
+    let Versioned { version } = serde_json::from_str(&text)?;
     if version != VERSION {
         return Err(io::Error::other(format!(
             "it has version {version} of the laggard-timers format, and this laggard reads version {VERSION}"
         )));
     }
-    let file: File = serde_json::from_slice(&text)?;
+    let file: File = serde_json::from_str(&text)?;
     let origin = sink.origin(1);
     // Nothing is handed over until all of the file has proved sound.
     let summary = file.summary.as_ref().map(|summary| summary.runs(&file, &origin)).transpose()?;
@@ -204,6 +205,7 @@ impl Summary {
                 ..row.timer(origin)
             });
         }
+        limits::check_depth(&paths)?;
         named.timers = self.timers.iter().map(|row| row.timer(origin)).collect();
         let parent_name = |row: &Row| row.parent.map(|parent| &*self.paths[parent].name);
         nest(&mut named, 0, self.paths.iter().map(|row| (&*row.name, parent_name(row), row.calls)));
@@ -253,6 +255,7 @@ impl Process {
             let parent_name = |path: &Path| path.parent.map(|parent| &*own[parent].name);
             nest(&mut named, first_name, own.iter().map(|path| (&*path.name, parent_name(path), path.calls)));
         }
+        limits::check_depth(&paths)?;
         let counters = counter_table(&all_counts, &paths, Some(rank));
         let tree = |part| RankTree {
             format: STATS.name,

@@ -1,7 +1,7 @@
 //! IPM's XML log, with one `task` for each rank. IPM escapes nothing in a command line and a killed
 //! job leaves the file open, so it is read tag by tag and not as a document.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -11,6 +11,7 @@ use super::{COMPUTATION, MPI, REGIONS, WALLCLOCK};
 use crate::fields::{base_name, between, integer, real};
 use crate::format::{Format, Reading};
 use crate::gather::{Gather, rank_time};
+use crate::limits::{self, LONGEST_LINE, MOST_DEPTH};
 use crate::report::{self, quote};
 use crate::sink::Sink;
 
@@ -44,15 +45,25 @@ fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let (open_regions, traffic) = (Vec::new(), Vec::new());
     let mut log = Log { run, origin, whole, regions, rank: 0, host: None, open_regions, mpi: None, traffic };
     let mut lost_tags = false;
-    for piece in stream.split(b'<') {
-        let piece = piece?;
-        if let Some((tag, content)) = piece.to_str_lossy().split_once('>')
+    let mut piece = Vec::new();
+    while stream.take(LONGEST_LINE as u64).read_until(b'<', &mut piece)? > 0 {
+        // A tag's content may be cut unless another tag follows. A closing tag has none.
+        let is_whole = piece.pop_if(|last| *last == b'<').is_some() || piece.starts_with(b"/");
+        if piece.len() == LONGEST_LINE {
+            sink.long_line(log.origin.line);
+            lost_tags = true;
+        }
+        if let Some((tag, content)) = piece.to_str_lossy().split_once('>').filter(|_| is_whole)
             && log.read(tag, content.trim()).is_none()
         {
             sink.bad_row(log.origin.line, "IPM log");
             lost_tags = true;
         }
         log.origin.line += memchr::memchr_iter(b'\n', &piece).count() as u64;
+        piece.clear();
+        if log.open_regions.len() > MOST_DEPTH {
+            return Err(limits::too_deep());
+        }
     }
     log.run.complete &= !lost_tags;
     report::deliver(log.into_run(), sink);

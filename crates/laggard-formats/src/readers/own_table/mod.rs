@@ -11,7 +11,9 @@ use itertools::Itertools;
 
 pub use self::header::ColumnChoice;
 use self::header::Header;
+pub(super) use self::numbers::Decimal;
 use crate::format::{Format, Reading};
+use crate::limits;
 use crate::sink::Sink;
 
 pub const FORMAT: Format = Format {
@@ -22,7 +24,7 @@ pub const FORMAT: Format = Format {
     reading: Reading::Unmarked { recognise, read },
 };
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
 /// A header that is further down is more likely part of a log or a document.
 const MOST_TITLE_LINES: usize = 10;
 /// The starts of the headers of Laggard's own answers, which a search must not take for more runs.
@@ -40,13 +42,13 @@ const ANSWERS: &[&str] = &[
     "# ranks,elapsed,avg useful,",
 ];
 
-struct Row {
-    line: u64,
-    cells: Vec<String>,
+pub(super) struct Row {
+    pub line: u64,
+    pub cells: Vec<String>,
 }
 
 /// The rows that hold anything but a rule.
-fn rows(text: &[u8], delimiter: u8) -> impl Iterator<Item = Row> {
+pub(super) fn rows(text: &[u8], delimiter: u8) -> impl Iterator<Item = Row> {
     let mut builder = csv::ReaderBuilder::new();
     // In a table drawn with bars, quotes are part of the text.
     builder.has_headers(false).flexible(true).delimiter(delimiter).quoting(delimiter != b'|');
@@ -92,8 +94,7 @@ fn recognise(head: &[u8], sink: &Sink, named: bool) -> bool {
 }
 
 fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let mut text = Vec::new();
-    stream.read_to_end(&mut text)?;
+    let text = limits::read_whole(stream)?;
     let choices = &sink.options.columns;
     let Some((titles, header, delimiter)) = find_header(&text, choices) else {
         let candidates = DELIMITERS.into_iter().flat_map(|delimiter| rows(&text, delimiter).take(MOST_TITLE_LINES));

@@ -1,15 +1,18 @@
 //! The JSON and CSV that TALP, part of the DLB library, writes. Times are nanoseconds.
 
+mod csv;
 mod run;
 
 use std::io::{self, BufRead};
 
 use bstr::ByteSlice;
-use laggard_model::{Diagnostic, Origin, Run};
+use laggard_model::Origin;
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use crate::format::{Format, Reading};
-use crate::sink::{Piece, Sink};
+use crate::sink::Sink;
+use crate::{fields, limits, report};
 
 pub const JSON: Format = Format {
     name: "talp",
@@ -38,7 +41,7 @@ pub const CSV: Format = Format {
             ["elapsedTime", "usefulTime", "mpiTime"].iter().all(|column| header.contains_str(column))
                 && !header.contains(&b'{')
         },
-        read: read_csv,
+        read: csv::read,
     },
 };
 
@@ -49,11 +52,16 @@ struct Record(Map<String, Value>);
 impl Record {
     /// The value under the first of `keys` that is there, since versions spell them differently.
     fn number(&self, keys: &[&str]) -> Option<f64> {
-        keys.iter().find_map(|key| self.0.get(*key)?.as_f64())
+        let number = |value: &Value| value.as_f64().or_else(|| fields::real(value.as_str()?.trim()));
+        keys.iter().find_map(|key| number(self.0.get(*key)?))
     }
 
     fn seconds(&self, keys: &[&str]) -> Option<f64> {
         self.number(keys).map(|nanoseconds| nanoseconds / 1e9)
+    }
+
+    fn has_elapsed(&self) -> bool {
+        self.number(&["elapsedTime"]).is_some()
     }
 
     /// A count, where 0 means that it does not apply.
@@ -85,12 +93,12 @@ struct Metrics {
     date: Option<String>,
     version: Option<String>,
     regions: Vec<Region>,
-    lost_rows: bool,
+    positions: FxHashMap<String, usize>,
 }
 
 impl Metrics {
     fn region(&mut self, name: &str) -> &mut Region {
-        let at = self.regions.iter().position(|region| region.name == name).unwrap_or_else(|| {
+        let at = *self.positions.entry(name.to_owned()).or_insert_with(|| {
             self.regions.push(Region { name: name.to_owned(), ..Region::default() });
             self.regions.len() - 1
         });
@@ -99,7 +107,7 @@ impl Metrics {
 }
 
 fn read_json(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let mut file: Map<String, Value> = serde_json::from_reader(stream)?;
+    let mut file: Map<String, Value> = serde_json::from_str(&limits::read_whole(stream)?.to_str_lossy())?;
     let mut take = |key: &str| file.remove(key).unwrap_or_default();
     let records =
         |value: Value| if let Value::Array(items) = value { items } else { Vec::new() }.into_iter().map(Record::from);
@@ -120,61 +128,14 @@ fn read_json(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
             None => region.overall.get_or_insert_default().0.extend(record.0),
         }
     }
+    if let Some(region) = metrics.regions.iter().find(|region| region.ranks.iter().any(|rank| !rank.has_elapsed())) {
+        return Err(io::Error::other(format!("a rank of the region `{}` has no number for elapsedTime", region.name)));
+    }
     if let Some(run) = run::build(&metrics) {
+        if report::timers(&run).iter().all(|timer| timer.max.is_none()) {
+            return Err(io::Error::other("no region has a number for elapsedTime"));
+        }
         sink.run(run);
     }
     Ok(())
-}
-
-/// The runs in one of the two CSV files that TALP appends to.
-struct CsvFile(Vec<Metrics>);
-
-fn read_csv(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(stream);
-    let header = reader.headers()?.clone();
-    let mut runs: Vec<Metrics> = Vec::new();
-    for row in reader.records() {
-        let row = row?;
-        let line = row.position().map_or(0, csv::Position::line);
-        if row.len() != header.len() {
-            sink.bad_row(line, "TALP table");
-            runs.last_mut().into_iter().for_each(|run| run.lost_rows = true);
-            continue;
-        }
-        let value = |text: &str| crate::fields::real(text).map_or_else(|| text.into(), Value::from);
-        let record = Record(header.iter().zip(&row).map(|(key, text)| (key.to_owned(), value(text))).collect());
-        let (name, rank) = (&row[0], record.number(&["Rank"]));
-        // A run ends where a region, or a region's rank, comes round again.
-        let repeats =
-            |region: &Region| rank.is_none() || region.ranks.last().is_some_and(|r| r.number(&["Rank"]) >= rank);
-        if runs.last_mut().is_none_or(|run| run.regions.iter().any(|region| region.name == name && repeats(region))) {
-            runs.push(Metrics { origin: sink.origin(line), ..Metrics::default() });
-        }
-        if let Some(region) = runs.last_mut().map(|run| run.region(name)) {
-            if rank.is_some() { region.ranks.push(record) } else { region.overall = Some(record) }
-        }
-    }
-    let job = sink.plain_file().trim_end_matches("-pop.csv").trim_end_matches("-process.csv").to_owned();
-    sink.piece(job, CsvFile(runs));
-    Ok(())
-}
-
-impl Piece for CsvFile {
-    fn join(mut files: Vec<Self>, _: &mut Vec<Diagnostic>) -> Vec<Run> {
-        let mut per_rank_source = None;
-        if let [overall, per_rank] = &mut files[..]
-            && overall.0.len() == per_rank.0.len()
-        {
-            for (run, more) in overall.0.iter_mut().zip(per_rank.0.drain(..)) {
-                more.regions.into_iter().for_each(|region| run.region(&region.name).ranks = region.ranks);
-                run.lost_rows |= more.lost_rows;
-                per_rank_source = Some(more.origin.file);
-            }
-        }
-        let mut runs: Vec<Run> = files.iter().flat_map(|file| &file.0).filter_map(run::build).collect();
-        if let Some(source) = per_rank_source {
-            runs.iter_mut().for_each(|run| run.add_source(&source));
-        }
-        runs
-    }
 }

@@ -13,7 +13,7 @@ use super::log::{Log, MOST_STEPS, Nanos, Row, Step, Value};
 use super::names::FileName;
 use super::numbers::{Clock, digits};
 use crate::Options;
-use crate::input::{GLANCE, for_each_block};
+use crate::input::{Block, GLANCE, for_each_block};
 use crate::sink::Sink;
 
 /// Texts may all differ, and then remembering them gains nothing.
@@ -60,7 +60,14 @@ pub fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let mut file = File { has_text: layout.has_text(), ..File::new(sink) };
     file.name.take_if(|_| layout.has_ranks());
     let mut parser = Parser { layout, file, sink, line: 0, known: Known::default(), refusal: None };
-    let result = for_each_block(&mut head.as_slice().chain(stream), |block| parser.block(block));
+    let result = for_each_block(&mut head.as_slice().chain(stream), |block| match block {
+        Block::Lines(lines) => parser.block(lines),
+        Block::LongLine => {
+            parser.line += 1;
+            parser.sink.long_line(parser.line);
+            parser.file.is_whole = false;
+        }
+    });
     let Parser { mut file, refusal, .. } = parser;
     if let Some(refusal) = refusal {
         return Err(io::Error::other(refusal));

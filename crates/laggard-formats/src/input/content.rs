@@ -1,0 +1,130 @@
+//! Decides from a file's first bytes who reads it.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use bstr::ByteSlice;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use laggard_model::{Diagnostic, units};
+
+use super::clean::{self, Cleaned};
+use super::{Content, GLANCE, glance, has_usual_name, label, scan};
+use crate::FORMATS;
+use crate::format::{ReadFile, Reading};
+use crate::limits::{self, MOST_PASSED_OVER};
+use crate::sink::Sink;
+
+/// How far a search follows a file that starts with NULs. Model output often does.
+const SECOND_GLANCE: u64 = 256 << 10;
+/// Above a file of its own.
+const MOST_NOTE_LINES: usize = 10;
+
+/// `rest` is what follows `head`.
+pub fn read(head: &[u8], rest: &mut dyn Read, named: bool, sink: &mut Sink) -> io::Result<Content> {
+    let mut whole = head.chain(rest);
+    for format in FORMATS {
+        if let Reading::Binary { recognise, read } = format.reading
+            && recognise(head)
+        {
+            return read(&mut BufReader::new(whole), sink).map(|()| Content::Known);
+        }
+    }
+    if !matches!(head, [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return read_decoded(head, &mut whole, named, sink);
+    }
+    let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(whole);
+    let head = glance(&mut decoded)?;
+    read_decoded(&head, &mut head.chain(decoded), named, sink)
+}
+
+fn read_decoded(head: &[u8], whole: &mut dyn Read, named: bool, sink: &mut Sink) -> io::Result<Content> {
+    if clean::is_binary(head) {
+        return Ok(Content::Binary);
+    }
+    let is_expected = named || has_usual_name(sink);
+    let patience = if !is_expected && head.contains(&0) { SECOND_GLANCE } else { MOST_PASSED_OVER };
+    let mut cleaned = Cleaned::new(whole, head, patience);
+    let head = glance(&mut cleaned)?;
+    let mut whole = head.chain(cleaned);
+    // Only a file that should hold something is worth a second look.
+    if let Some(wrapping) = is_expected.then(|| Wrapping::of(&head, named, sink)).flatten() {
+        wrapping.read(&limits::read_whole(&mut whole)?, sink)?;
+    } else if let Some(read) = reader_of(&head, named, sink) {
+        read(&mut BufReader::new(whole), sink)?;
+    } else {
+        scan::scan(&mut whole, sink)?;
+    }
+    Ok(if head.is_empty() { Content::Binary } else { Content::Known })
+}
+
+/// The reader of the format whose files start like this.
+fn reader_of(head: &[u8], named: bool, sink: &Sink) -> Option<ReadFile> {
+    marked_reader_of(head).or_else(|| {
+        FORMATS.iter().find_map(|format| match format.reading {
+            Reading::Unmarked { recognise, read } if recognise(head, sink, named) && !scan::has_marker(head) => Some(read),
+            _ => None,
+        })
+    })
+}
+
+fn marked_reader_of(head: &[u8]) -> Option<ReadFile> {
+    FORMATS.iter().find_map(|format| match format.reading {
+        Reading::File { recognise, read } if recognise(head) => Some(read),
+        _ => None,
+    })
+}
+
+/// What stands around a file of its own that was printed to a job's output, or pasted under a note.
+struct Wrapping {
+    note_lines: usize,
+    writer: label::Writer,
+    read: ReadFile,
+}
+
+impl Wrapping {
+    fn of(head: &[u8], named: bool, sink: &Sink) -> Option<Self> {
+        let is_labelled = |line: &[u8]| label::strip(&line.to_str_lossy(), 1).0.labels > 0;
+        let is_plain = || !ByteSlice::lines(head).take(2).any(is_labelled) && marked_reader_of(head).is_some();
+        if scan::has_marker(head) || is_plain() {
+            return None;
+        }
+        let lines = || ByteSlice::lines(head).take(MOST_NOTE_LINES + 1).enumerate();
+        let candidates = lines().filter(|(_, line)| !line.trim_ascii().is_empty()).map(|(note_lines, line)| {
+            let writer = label::strip(&line.to_str_lossy(), label::MOST).0;
+            (note_lines, writer, unwrapped(head, note_lines, writer).0)
+        });
+        // The lines of a table may start like labels, but not all of them with the same one.
+        let mut candidates = candidates.filter(|(_, _, inner)| ByteSlice::lines(&inner[..]).nth(1).is_some() || inner.len() > 80);
+        candidates.find_map(|(note_lines, writer, inner)| {
+            // A table without a mark finds its own header under a note.
+            let read = if writer.labels > 0 { reader_of(&inner, named, sink) } else { marked_reader_of(&inner) }?;
+            Some(Self { note_lines, writer, read })
+        })
+    }
+
+    fn read(&self, text: &[u8], sink: &mut Sink) -> io::Result<()> {
+        // It may be a job's log, which only starts with some table.
+        scan::scan(&mut &text[..], sink)?;
+        if !sink.pieces.is_empty() {
+            return Ok(());
+        }
+        let (inner, foreign) = unwrapped(text, self.note_lines, self.writer);
+        if foreign > 0 {
+            sink.report(Diagnostic::warning(format!("left out {} of other processes", units::plural(foreign, "line"))));
+        }
+        (self.read)(&mut &inner[..] as &mut dyn BufRead, sink)
+    }
+}
+
+/// One writer's lines after the note, without their labels, and how many lines others wrote there.
+fn unwrapped(text: &[u8], note_lines: usize, writer: label::Writer) -> (Vec<u8>, usize) {
+    let (mut inner, mut foreign) = (Vec::with_capacity(GLANCE as usize), 0);
+    for line in text.lines_with_terminator().skip(note_lines) {
+        let line = line.to_str_lossy();
+        let bare = line.trim_end_matches(['\r', '\n']);
+        match label::strip(bare, writer.labels) {
+            (found, stripped) if found == writer => inner.extend(stripped.bytes().chain(line[bare.len()..].bytes())),
+            _ => foreign += 1,
+        }
+    }
+    (inner, foreign)
+}
