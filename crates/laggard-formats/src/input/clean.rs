@@ -61,14 +61,15 @@ pub struct Cleaned<R> {
     nuls: usize,
     has_lead: bool,
     out: io::Cursor<Vec<u8>>,
+    pub has_hole: bool,
 }
 
 impl<R: Read> Cleaned<R> {
     /// `inner` starts with `head`.
     pub fn new(inner: R, head: &[u8], patience: u64) -> Self {
         let cr_ends_lines = !head.contains(&b'\n') && head.contains(&b'\r');
-        let (binary, last, nuls, has_lead, out) = Default::default();
-        Self { inner, cr_ends_lines, patience, binary, last, nuls, has_lead, out }
+        let (binary, last, nuls, has_lead, out, has_hole) = Default::default();
+        Self { inner, cr_ends_lines, patience, binary, last, nuls, has_lead, out, has_hole }
     }
 
     /// How many bytes at the start stay as they are.
@@ -107,7 +108,10 @@ impl<R: Read> Cleaned<R> {
         }
         let is_ending = |byte| matches!(byte, b'\n' | b'\r');
         match std::mem::take(&mut self.nuls) {
-            LEAST_HOLE.. if self.last.is_some() => out.push(HOLE),
+            LEAST_HOLE.. if self.last.is_some() => {
+ out.push(HOLE);
+ self.has_hole = true;
+}
             // Fortran pads names with them. One alone ends a C string, and takes up no column.
             padding @ 2.. if !self.last.is_none_or(is_ending) && !is_ending(byte) => {
                 out.extend(std::iter::repeat_n(b' ', padding));

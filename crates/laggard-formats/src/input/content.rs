@@ -1,6 +1,6 @@
 //! Decides from a file's first bytes who reads it.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 
 use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -44,16 +44,21 @@ fn read_decoded(head: &[u8], whole: &mut dyn Read, named: bool, sink: &mut Sink)
     let patience = if !is_expected && head.contains(&0) { SECOND_GLANCE } else { MOST_PASSED_OVER };
     let mut cleaned = Cleaned::new(whole, head, patience);
     let head = glance(&mut cleaned)?;
-    let mut whole = head.chain(cleaned);
+    let mut whole = head.chain(&mut cleaned);
     // Only a file that should hold something is worth a second look.
-    if let Some(wrapping) = is_expected.then(|| Wrapping::of(&head, named, sink)).flatten() {
+    if let Some(wrapping) = is_expected.then(|| Wrapping::of(&head, sink)).flatten() {
         wrapping.read(&limits::read_whole(&mut whole)?, sink)?;
     } else if let Some(read) = reader_of(&head, named, sink) {
         read(&mut BufReader::new(whole), sink)?;
     } else {
         scan::scan(&mut whole, sink)?;
+        return Ok(if head.is_empty() { Content::Binary } else { Content::Known });
     }
-    Ok(if head.is_empty() { Content::Binary } else { Content::Known })
+    if cleaned.has_hole {
+        sink.report(Diagnostic::warning("the run is incomplete: this file has a hole of NUL bytes"));
+        sink.has_gap = true;
+    }
+    Ok(Content::Known)
 }
 
 /// The reader of the format whose files start like this.
@@ -81,22 +86,20 @@ struct Wrapping {
 }
 
 impl Wrapping {
-    fn of(head: &[u8], named: bool, sink: &Sink) -> Option<Self> {
+    fn of(head: &[u8], sink: &Sink) -> Option<Self> {
         let is_labelled = |line: &[u8]| label::strip(&line.to_str_lossy(), 1).0.labels > 0;
         let is_plain = || !ByteSlice::lines(head).take(2).any(is_labelled) && marked_reader_of(head).is_some();
         if scan::has_marker(head) || is_plain() {
             return None;
         }
         let lines = || ByteSlice::lines(head).take(MOST_NOTE_LINES + 1).enumerate();
-        let candidates = lines().filter(|(_, line)| !line.trim_ascii().is_empty()).map(|(note_lines, line)| {
+        let mut candidates = lines().filter(|(_, line)| !line.trim_ascii().is_empty()).map(|(note_lines, line)| {
             let writer = label::strip(&line.to_str_lossy(), label::MOST).0;
             (note_lines, writer, unwrapped(head, note_lines, writer).0)
         });
-        // The lines of a table may start like labels, but not all of them with the same one.
-        let mut candidates = candidates.filter(|(_, _, inner)| ByteSlice::lines(&inner[..]).nth(1).is_some() || inner.len() > 80);
         candidates.find_map(|(note_lines, writer, inner)| {
             // A table without a mark finds its own header under a note.
-            let read = if writer.labels > 0 { reader_of(&inner, named, sink) } else { marked_reader_of(&inner) }?;
+            let read = if writer.labels > 0 { reader_of(&inner, false, sink) } else { marked_reader_of(&inner) }?;
             Some(Self { note_lines, writer, read })
         })
     }
@@ -111,7 +114,7 @@ impl Wrapping {
         if foreign > 0 {
             sink.report(Diagnostic::warning(format!("left out {} of other processes", units::plural(foreign, "line"))));
         }
-        (self.read)(&mut &inner[..] as &mut dyn BufRead, sink)
+        (self.read)(&mut &inner[..], sink)
     }
 }
 

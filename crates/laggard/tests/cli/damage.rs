@@ -1,39 +1,72 @@
-//! Every fixture, cut short.
+//! Every fixture, cut short; and the order in which files are read.
 
 use laggard::formats::{Options, read_bytes};
 use laggard::model::{Part, Run};
+use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::support::root;
+use crate::support::{laggard, root};
 
 const CUTS_PER_FILE: usize = 25;
 
+/// The path of each, from the root, and its content.
+pub fn fixtures() -> Vec<(String, Vec<u8>)> {
+    let files = walkdir::WalkDir::new(root().join("fixtures")).sort_by_file_name().into_iter().map(Result::unwrap);
+    let files = files.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
+    files.map(|path| (path.strip_prefix(root()).unwrap().display().to_string(), std::fs::read(path).unwrap())).collect()
+}
+
 /// Each timer's statistics, by name.
-fn values(part: &Part) -> impl Iterator<Item = String> {
+pub fn values(part: &Part) -> impl Iterator<Item = String> {
     part.timers.iter().map(|t| format!("{} {:?}", t.name, [t.calls, t.min, t.mean, t.max]))
+}
+
+fn size(run: &Run) -> impl Iterator<Item = String> {
+    let counts = [("ranks", run.ranks), ("threads", run.threads), ("nodes", run.nodes)];
+    counts.into_iter().filter_map(|(what, count)| Some(format!("{} {what}", count?)))
+}
+
+fn assert_cuts_are_seen(mut cuts: impl FnMut(usize) -> Vec<usize>) {
+    let mut faults = Vec::new();
+    for (path, bytes) in fixtures() {
+        let read = |length| read_bytes(&[(&path, &bytes[..length])], Options::default()).runs;
+        // A cut between two reports leaves the first as the main part.
+        let whole = read(bytes.len());
+        let right: Vec<_> = whole.iter().flat_map(|run| run.parts.iter().flat_map(values).chain(size(run))).collect();
+        // So does a cut between the tables of a coupled model, whose size no one table gives.
+        let has_size = whole.iter().all(|run| run.ranks.is_some());
+        let wrong = cuts(bytes.len()).into_iter().filter_map(|length| {
+            let runs = read(length);
+            let complete = runs.iter().filter(|run| run.complete);
+            let mut found = complete.flat_map(|run| run.main().into_iter().flat_map(values).chain(size(run).filter(|_| has_size)));
+            found.find(|value| !right.contains(value)).map(|value| format!("{path} cut at {length}: {value}"))
+        });
+        faults.extend(wrong.take(3));
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 fn a_cut_file_gives_the_same_values_or_an_incomplete_run() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let files = walkdir::WalkDir::new(root().join("fixtures")).sort_by_file_name().into_iter().map(Result::unwrap);
-    let mut faults = Vec::new();
-    for file in files.filter(|entry| entry.file_type().is_file()) {
-        let (name, bytes) = (file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
-        let read = |length| read_bytes(&[(name, &bytes[..length])], Options::default()).runs;
-        // A cut between two reports leaves the first as the main part.
-        let right: Vec<String> = read(bytes.len()).iter().flat_map(|run| &run.parts).flat_map(values).collect();
-        for length in (0..CUTS_PER_FILE).map(|_| rng.random_range(0..=bytes.len())) {
-            let runs = read(length);
-            let wrong = runs
-                .iter()
-                .filter(|run| run.complete)
-                .filter_map(Run::main)
-                .flat_map(values)
-                .find(|value| !right.contains(value));
-            faults.extend(wrong.map(|value| format!("{} cut at {length}: {value}", file.path().display())));
-        }
-    }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert_cuts_are_seen(|length| (0..CUTS_PER_FILE).map(|_| rng.random_range(0..=length)).collect());
+}
+
+#[test]
+#[ignore = "needs --release to take under a minute"]
+fn so_does_a_cut_at_every_byte() {
+    assert_cuts_are_seen(|length| (0..length).collect());
+}
+
+#[test]
+fn neither_the_order_of_inputs_nor_the_thread_count_changes_the_output() {
+    let (mut rng, files) = (ChaCha8Rng::seed_from_u64(1), fixtures());
+    let mut paths: Vec<&str> = files.iter().map(|(path, _)| &**path).collect();
+    let outputs = ["1", "2", "7"].map(|jobs| {
+        paths.shuffle(&mut rng);
+        let outcome = laggard(&[&["export", "--format", "json", "--jobs", jobs], &paths[..]].concat());
+        (outcome.stdout, outcome.stderr)
+    });
+    assert!(outputs[0].0.len() > 100_000 && outputs.iter().all(|output| *output == outputs[0]));
 }

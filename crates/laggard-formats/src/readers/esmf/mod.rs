@@ -14,8 +14,10 @@ pub const FORMAT: Format = Format {
     title: "ESMF profile, summary or one PET (CESM with nuopc, UFS)",
     how: "Set ESMF_RUNTIME_PROFILE=ON and ESMF_RUNTIME_PROFILE_OUTPUT=SUMMARY.",
     usual_names: &["*ESMF_Profile.*"],
-    reading: Reading::Lines { markers: &["Mean (s)"], reader: new_reader::<Reader> },
+    reading: Reading::Lines { markers: &[HEADER], reader: new_reader::<Reader> },
 };
+
+const HEADER: &str = "Mean (s)";
 
 #[derive(Clone, Copy)]
 enum Layout {
@@ -85,7 +87,12 @@ struct Reader {
 impl LineReader for Reader {
     fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
         let text = match self.table.as_ref().and_then(|table| table.label.as_ref()) {
-            Some(label) => line.text.split_once(label).map_or("", |(_, text)| text),
+            Some(label) => match line.text.split_once(label) {
+                Some((_, text)) => text,
+                None if line.unfinished || line.text.contains(HEADER) => "",
+                // It is not the log's own.
+                None => return Want::NextLine,
+            },
             None => line.text,
         };
         match &mut self.table {

@@ -18,6 +18,7 @@ pub const FORMAT: Format = Format {
 };
 
 const COMMAND: &str = "# command ";
+const MOST_FOREIGN_LINES: usize = 20;
 
 struct Banner {
     whole: Report,
@@ -27,6 +28,8 @@ struct Banner {
     mpi: Option<TimerId>,
     lists_calls: bool,
     at_rule: bool,
+    /// Other output since the last rule, which may or may not have been the banner's end.
+    lines_after_rule: usize,
 }
 
 #[derive(Default)]
@@ -42,15 +45,18 @@ impl LineReader for Reader {
             let mut words = command.split_whitespace();
             whole.run.case = words.next().map(|program| base_name(program).to_owned());
             whole.run.arguments = Some(words.join(" ")).filter(|arguments| !arguments.is_empty());
-            self.0 = Some(Banner { whole, regions, region: None, mpi: None, lists_calls: false, at_rule: false });
+            self.0 = Some(Banner { whole, regions, region: None, mpi: None, lists_calls: false, at_rule: false, lines_after_rule: 0 });
         } else if let Some(banner) = &mut self.0 {
-            if text.starts_with('#') && !text.starts_with("##IPM") {
-                banner.at_rule = is_rule(text, '#');
+            let is_own = text.starts_with(if banner.lines_after_rule > 0 { "# region " } else { "#" });
+            if is_own && !text.starts_with("##IPM") {
+                (banner.at_rule, banner.lines_after_rule) = (is_rule(text, '#'), 0);
                 if !line.unfinished && banner.read(&text[1..], line.number).is_none() {
                     banner.whole.bad_row(line, sink);
                 }
-            } else if banner.at_rule || banner.whole.run.ranks.is_none() {
+            } else if banner.lines_after_rule > MOST_FOREIGN_LINES || banner.whole.run.ranks.is_none() {
                 self.hand_over(sink);
+            } else if banner.at_rule {
+                banner.lines_after_rule += 1;
             }
         }
         Want::next_line_if(self.0.is_some())

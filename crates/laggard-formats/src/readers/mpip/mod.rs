@@ -110,7 +110,7 @@ enum Section {
 struct Reader {
     report: Option<Report>,
     section: Section,
-    /// Nothing but a rule has come since the section's title.
+    /// The section's title has come, and its header has not.
     expects_header: bool,
     lost_rows: bool,
 }
@@ -148,7 +148,8 @@ impl LineReader for Reader {
                 self.section = Section::Unknown;
             }
         } else if line.unfinished || text.trim_ascii_end().is_empty() {
-        } else if std::mem::take(&mut self.expects_header) {
+        } else if self.expects_header && ["AppTime", "Site", "Lev"].iter().any(|title| text.contains(title)) {
+            self.expects_header = false;
             if let Section::Sites(table) = &mut self.section {
                 table.read_header(text);
             }

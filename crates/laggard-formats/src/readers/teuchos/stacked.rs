@@ -12,6 +12,7 @@ use crate::report::{Report, spread};
 use crate::sink::Sink;
 
 const LEVEL: &str = "|   ";
+const MOST_FOREIGN_LINES: usize = 5;
 
 /// What follows a timer's name: mean, share of the parent, calls, updates, statistics and histogram.
 static VALUES: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,12 +24,13 @@ pub struct Stacked {
     report: Report,
     /// The latest timer at each level.
     open: Vec<TimerId>,
+    lines_after_root: usize,
 }
 
 impl Stacked {
     pub fn from_root(line: Line<'_>, ranks: Option<u32>, sink: &Sink) -> Option<Self> {
         let report = Report::new(&FORMAT, Structure::Tree, sink.origin(line.number));
-        let mut stacked = Self { report, open: Vec::new() };
+        let mut stacked = Self { report, open: Vec::new(), lines_after_root: 0 };
         let root = stacked.row(0, Some(line.text.trim_ascii()).filter(|text| !text.starts_with('|'))?, line.number)?;
         let Report { run, part, .. } = &mut stacked.report;
         part.timers[root].ranks = part.timers[root].ranks.or(ranks);
@@ -43,7 +45,10 @@ impl Stacked {
         let text = whole.trim_start_matches(LEVEL);
         let level = (whole.len() - text.len()) / LEVEL.len();
         if level == 0 && self.report.part.timers.len() == 1 && !line.unfinished {
-            return true;
+            // Other output may stand between a root and its first child.
+            self.lines_after_root += 1;
+            let is_row = text.rsplit_once(':').is_some_and(|(_, values)| VALUES.is_match(values));
+            return is_row || self.lines_after_root > MOST_FOREIGN_LINES;
         }
         if let Some(&parent) = level.checked_sub(1).and_then(|outer| self.open.get(outer))
             && text.starts_with("Remainder:")
@@ -85,6 +90,7 @@ impl Stacked {
     }
 
     pub fn into_run(self, ended: bool) -> Run {
-        self.report.into_run(ended)
+        let has_no_children = self.report.part.timers.len() == 1 && self.lines_after_root > 0;
+        self.report.into_run(ended || has_no_children)
     }
 }

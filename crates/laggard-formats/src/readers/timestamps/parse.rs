@@ -157,7 +157,8 @@ impl Parser<'_> {
             return;
         }
         let Some(row) = self.layout.row(&line).filter(|row| is_ended || !self.may_be_cut(row.rank)) else {
-            self.file.is_whole = false;
+            let is_note = self.file.logs.is_empty() && !line.trim_start().starts_with(|c: char| c.is_ascii_digit());
+            self.file.is_whole &= is_note;
             return self.sink.bad_row(self.line, "log");
         };
         let Self { file, known, .. } = self;
