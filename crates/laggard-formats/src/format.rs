@@ -42,6 +42,8 @@ pub(crate) struct Line<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Want {
     NextLine,
+    /// As `NextLine`, but lines that hold neither byte may be passed over.
+    NextLineWith(u8, u8),
     NextMarker,
 }
 

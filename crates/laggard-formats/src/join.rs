@@ -4,8 +4,8 @@ use laggard_model::{Diagnostic, Level, Run};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Input, limits};
 use crate::sink::{Joiner, Sink};
+use crate::{Input, limits};
 
 pub fn join(sinks: Vec<Sink>) -> Input {
     let mut diagnostics = Vec::new();
@@ -30,7 +30,8 @@ pub fn join(sinks: Vec<Sink>) -> Input {
             runs.retain_mut(|run| {
                 run.complete &= !run.sources.iter().any(|source| with_gaps.contains(source));
                 let refusal = limits::check_run(run).err().map(|error| format!("cannot be read: {error}"));
-                diagnostics.extend(refusal.iter().map(|text| Diagnostic::new(Level::Error, text).in_file(run.source())));
+                diagnostics
+                    .extend(refusal.iter().map(|text| Diagnostic::new(Level::Error, text).in_file(run.source())));
                 refusal.is_none()
             });
             Input { runs, diagnostics }

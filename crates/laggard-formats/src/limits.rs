@@ -75,7 +75,8 @@ mod tests {
     #[test]
     fn depth_is_found_whether_parents_come_first_or_last() {
         for (depth, is_allowed) in [(MOST_DEPTH, true), (MOST_DEPTH + 1, false)] {
-            let orders: [&dyn Fn(usize) -> _; 2] = [&|id| id.checked_sub(1), &|id| Some(id + 1).filter(|&id| id < depth)];
+            let orders: [&dyn Fn(usize) -> _; 2] =
+                [&|id| id.checked_sub(1), &|id| Some(id + 1).filter(|&id| id < depth)];
             for parent in orders {
                 let timers = (0..depth).map(|id| Timer { parent: parent(id), ..Timer::default() }).collect();
                 assert_eq!(check_depth(&Part { timers, ..Part::default() }).is_ok(), is_allowed);

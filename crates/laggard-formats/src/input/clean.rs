@@ -22,14 +22,20 @@ pub fn is_binary(bytes: &[u8]) -> bool {
     if !head.contains(&0) || is_all_nuls(head) {
         return false;
     }
-    let lines = head.iter().filter(|byte| matches!(byte, b'\n' | b'\r')).count();
-    let runs = head.iter().zip(&head[1..]).filter(|&(&a, &b)| a != 0 && b == 0).count();
-    let has_odd_bytes = || {
-        let controls = head.iter().filter(|byte| matches!(byte, 1..=6 | 14..=26 | 28..=31)).count();
-        let invalid: usize = head.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
-        20 * (controls + invalid) > head.iter().filter(|&&byte| byte != 0).count()
-    };
-    lines == 0 || runs > lines + 2 || has_odd_bytes()
+    let lines = count(head, |_, byte| (byte == b'\n') | (byte == b'\r'));
+    if lines == 0 || count(head, |before, byte| (before != 0) & (byte == 0)) > lines + 2 {
+        return true;
+    }
+    let most_odd = count(head, |_, byte| byte != 0) / 20;
+    let controls = count(head, |_, byte| (byte.wrapping_sub(1) < 6) | (byte.wrapping_sub(14) < 18) & (byte != 0x1b));
+    controls > most_odd || head.utf8_chunks().nth(most_odd + 1 - controls).is_some()
+}
+
+/// Counts bytes, each given after the one before it. Without branches the sum is vectorised, and a
+/// search asks this of every file.
+fn count(head: &[u8], is_one: impl Fn(u8, u8) -> bool) -> usize {
+    let pairs = head.iter().zip(&head[1..]);
+    pairs.fold(0_u16, |sum, (&before, &byte)| sum.wrapping_add(is_one(before, byte).into())).into()
 }
 
 fn is_all_nuls(bytes: &[u8]) -> bool {
@@ -109,9 +115,9 @@ impl<R: Read> Cleaned<R> {
         let is_ending = |byte| matches!(byte, b'\n' | b'\r');
         match std::mem::take(&mut self.nuls) {
             LEAST_HOLE.. if self.last.is_some() => {
- out.push(HOLE);
- self.has_hole = true;
-}
+                out.push(HOLE);
+                self.has_hole = true;
+            }
             // Fortran pads names with them. One alone ends a C string, and takes up no column.
             padding @ 2.. if !self.last.is_none_or(is_ending) && !is_ending(byte) => {
                 out.extend(std::iter::repeat_n(b' ', padding));
@@ -186,7 +192,8 @@ mod tests {
 
     #[test]
     fn model_output_is_binary_even_if_its_header_is_mostly_words() {
-        let netcdf = [&b"CDF\x01\0\0\0\0\0\0\0\n"[..], &b"\0\0\0\x20a_long_name_of_thirty_two_bytes_".repeat(20)].concat();
+        let netcdf =
+            [&b"CDF\x01\0\0\0\0\0\0\0\n"[..], &b"\0\0\0\x20a_long_name_of_thirty_two_bytes_".repeat(20)].concat();
         let ones = 1_f64.to_le_bytes().repeat(100);
         assert!(is_binary(&netcdf) && is_binary(&ones));
         assert!(!is_binary(&b"step 1 on host\0\n".repeat(100)));

@@ -65,7 +65,9 @@ fn read_decoded(head: &[u8], whole: &mut dyn Read, named: bool, sink: &mut Sink)
 fn reader_of(head: &[u8], named: bool, sink: &Sink) -> Option<ReadFile> {
     marked_reader_of(head).or_else(|| {
         FORMATS.iter().find_map(|format| match format.reading {
-            Reading::Unmarked { recognise, read } if recognise(head, sink, named) && !scan::has_marker(head) => Some(read),
+            Reading::Unmarked { recognise, read } if !scan::has_marker(head) && recognise(head, sink, named) => {
+                Some(read)
+            }
             _ => None,
         })
     })

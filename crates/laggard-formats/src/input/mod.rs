@@ -65,7 +65,9 @@ enum Content {
     Binary,
     /// Text, or a binary format that is read.
     Known,
-    Archive { has_runs: bool },
+    Archive {
+        has_runs: bool,
+    },
 }
 
 /// Peels the layers off one file.
@@ -104,7 +106,9 @@ impl Unpacker<'_> {
             }
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(bzip2::read::MultiBzDecoder::new(whole)),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Box::new(zstd::Decoder::new(whole)?),
-            _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => return self.search(&mut whole, sink, layers),
+            _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => {
+                return self.search(&mut whole, sink, layers);
+            }
             _ => return content::read(&head, whole.get_mut().1, named, sink),
         };
         let Self { packed, unpacked, .. } = *self;
@@ -143,7 +147,9 @@ fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
     sink.close(is_expected);
     let level = if named { Level::Error } else { Level::Warning };
     let cause = match content {
-        Err(error) if !is_expected && sink.pieces.is_empty() && error.get_ref().is_some_and(|e| e.is::<NotText>()) => return sink,
+        Err(error) if !is_expected && sink.pieces.is_empty() && error.get_ref().is_some_and(|e| e.is::<NotText>()) => {
+            return sink;
+        }
         Err(error) => {
             let what = if sink.pieces.is_empty() { "cannot be read" } else { "cannot be read to its end" };
             sink.has_failed = true;
@@ -161,8 +167,9 @@ fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
 }
 
 fn has_usual_name(sink: &Sink) -> bool {
-    static GLOBS: LazyLock<Vec<WildMatch>> =
-        LazyLock::new(|| FORMATS.iter().flat_map(|format| format.usual_names).map(|glob| WildMatch::new(glob)).collect());
+    static GLOBS: LazyLock<Vec<WildMatch>> = LazyLock::new(|| {
+        FORMATS.iter().flat_map(|format| format.usual_names).map(|glob| WildMatch::new(glob)).collect()
+    });
     let (_, name) = sink.directory_and_name();
     GLOBS.iter().any(|glob| glob.matches(name))
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memchr_iter, memchr2, memrchr};
 use rustc_hash::FxHashMap;
 
 use super::blocks::{Block, for_each_block};
@@ -68,8 +68,17 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    /// What satisfies all streams.
+    fn want(&self) -> Want {
+        match (self.following, &self.streams[..]) {
+            ([0, 0, 0, 0], _) => Want::NextMarker,
+            (_, [only]) => only.want,
+            _ => Want::NextLine,
+        }
+    }
+
     fn is_in_report(&self) -> bool {
-        self.following.iter().any(|&streams| streams > 0)
+        self.want() != Want::NextMarker
     }
 
     fn block(&mut self, block: &[u8]) {
@@ -77,14 +86,22 @@ impl Scanner<'_> {
         let mut next_marker = |from| markers.find(|&found| found >= from).unwrap_or(block.len());
         let (mut at, mut marker) = (0, next_marker(0));
         // Deep in a report, one check of the whole block is quicker than one of each line.
-        let clean = (self.is_in_report() && memchr(HOLE, block).is_none()).then(|| str::from_utf8(block).ok()).flatten();
+        let clean =
+            (self.is_in_report() && memchr(HOLE, block).is_none()).then(|| str::from_utf8(block).ok()).flatten();
         let mut endings = memchr_iter(b'\n', block);
         let mut counted_from = 0;
         while at < block.len() {
-            if !self.is_in_report() {
-                let skipped = &block[at..marker];
+            let wanted = match self.want() {
+                Want::NextMarker => Some(marker),
+                Want::NextLineWith(a, b) if clean.is_some() => {
+                    Some(memchr2(a, b, &block[at..marker]).map_or(marker, |found| at + found))
+                }
+                _ => None,
+            };
+            if let Some(wanted) = wanted {
+                let skipped = &block[at..wanted];
                 self.line_number += memchr_iter(b'\n', skipped).count() as u64;
-                if marker == block.len() {
+                if wanted == block.len() {
                     return;
                 }
                 at += memrchr(b'\n', skipped).map_or(0, |newline| newline + 1);
@@ -120,7 +137,8 @@ impl Scanner<'_> {
             if let Reading::Lines { markers, reader } = known.reading
                 && markers.iter().any(|marker| text.contains(marker))
             {
-                let of_writer = if writer.labels == 0 { &mut self.unlabelled } else { self.by_writer.entry(writer).or_default() };
+                let of_writer =
+                    if writer.labels == 0 { &mut self.unlabelled } else { self.by_writer.entry(writer).or_default() };
                 let stream =
                     of_writer.iter().copied().find(|&at| self.streams[at].format == format).unwrap_or_else(|| {
                         of_writer.push(self.streams.len());
@@ -156,15 +174,17 @@ impl Scanner<'_> {
 }
 
 impl Stream {
+    #[inline]
     fn follow(&mut self, line: Line<'_>, sink: &mut Sink, following: &mut [usize]) {
-        if self.want == Want::NextLine && self.seen != line.number {
+        if self.want != Want::NextMarker && self.seen != line.number {
             self.give(line, sink, following);
         }
     }
 
+    #[inline]
     fn give(&mut self, line: Line<'_>, sink: &mut Sink, following: &mut [usize]) {
-        following[self.labels] -= usize::from(self.want == Want::NextLine);
+        following[self.labels] -= usize::from(self.want != Want::NextMarker);
         (self.want, self.seen) = (self.reader.line(line, sink), line.number);
-        following[self.labels] += usize::from(self.want == Want::NextLine);
+        following[self.labels] += usize::from(self.want != Want::NextMarker);
     }
 }

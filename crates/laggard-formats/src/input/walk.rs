@@ -55,7 +55,8 @@ pub fn list(paths: &[PathBuf]) -> (Vec<File>, Vec<Diagnostic>) {
 }
 
 fn search(root: &File, files: &mut Vec<File>, diagnostics: &mut Vec<Diagnostic>) {
-    let walk = WalkDir::new(&root.path).follow_links(true).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+    let walk =
+        WalkDir::new(&root.path).follow_links(true).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
     let is_hidden = |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes()[0] == b'.';
     // The real path of each directory from the root down, so that only links need resolving.
     let mut real_paths = vec![root.identity.clone()];
@@ -87,7 +88,10 @@ fn search(root: &File, files: &mut Vec<File>, diagnostics: &mut Vec<Diagnostic>)
 }
 
 fn is_broken_link(error: &walkdir::Error, cause: &io::Error) -> bool {
-    cause.kind() == io::ErrorKind::NotFound || error.path().is_some_and(|path| path.is_symlink() && cause.kind() != io::ErrorKind::PermissionDenied && !path.exists())
+    cause.kind() == io::ErrorKind::NotFound
+        || error
+            .path()
+            .is_some_and(|path| path.is_symlink() && cause.kind() != io::ErrorKind::PermissionDenied && !path.exists())
 }
 
 fn unreadable(level: Level, path: &Path, error: &io::Error) -> Diagnostic {

@@ -9,8 +9,8 @@ use laggard_model::{Diagnostic, Gap, Kind, Name, Origin, Run, Sample, Stat, Stru
 use crate::fields::{FromRight, base_name, between, integer, real};
 use crate::format::{Format, Reading};
 use crate::gather::{Gather, rank_time};
-use crate::{limits, report};
 use crate::sink::{Piece, Sink};
+use crate::{limits, report};
 
 pub const FORMAT: Format = Format {
     name: "tau",

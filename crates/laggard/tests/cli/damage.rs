@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::support::{laggard, root};
+use crate::support::*;
 
 const CUTS_PER_FILE: usize = 25;
 
@@ -36,10 +36,14 @@ fn assert_cuts_are_seen(mut cuts: impl FnMut(usize) -> Vec<usize>) {
         let right: Vec<_> = whole.iter().flat_map(|run| run.parts.iter().flat_map(values).chain(size(run))).collect();
         // So does a cut between the tables of a coupled model, whose size no one table gives.
         let has_size = whole.iter().all(|run| run.ranks.is_some());
-        let wrong = cuts(bytes.len()).into_iter().filter_map(|length| {
+        // By itself, TALP's table of ranks cannot show that rows are missing.
+        let is_between_rows =
+            |at: usize| path.ends_with("-process.csv") && bytes[at - 1..].iter().take(3).any(|&byte| byte == b'\n');
+        let wrong = cuts(bytes.len()).into_iter().filter(|&at| at == 0 || !is_between_rows(at)).filter_map(|length| {
             let runs = read(length);
             let complete = runs.iter().filter(|run| run.complete);
-            let mut found = complete.flat_map(|run| run.main().into_iter().flat_map(values).chain(size(run).filter(|_| has_size)));
+            let mut found =
+                complete.flat_map(|run| run.main().into_iter().flat_map(values).chain(size(run).filter(|_| has_size)));
             found.find(|value| !right.contains(value)).map(|value| format!("{path} cut at {length}: {value}"))
         });
         faults.extend(wrong.take(3));
@@ -54,9 +58,35 @@ fn a_cut_file_gives_the_same_values_or_an_incomplete_run() {
 }
 
 #[test]
-#[ignore = "needs --release to take under a minute"]
+#[ignore = "takes minutes, even with --release"]
 fn so_does_a_cut_at_every_byte() {
     assert_cuts_are_seen(|length| (0..length).collect());
+}
+
+#[test]
+fn talps_other_file_shows_that_ranks_are_missing() {
+    let (overall, ranks) = (fixture("talp/csv/talp.2-pop.csv"), fixture_text("talp/csv/talp.2-process.csv"));
+    let cut: String = ranks.split_inclusive('\n').take(2).collect();
+    let input = read_bytes(&[("t-pop.csv", &overall), ("t-process.csv", cut.as_bytes())], Options::default());
+    assert!(!input.runs[0].complete);
+}
+
+#[test]
+fn absurd_times_stop_no_analysis() {
+    let scratch = Scratch::new();
+    for times in [["1e308", "1e-320", "1"], ["-5", "4", "1"]] {
+        for (run, ranks) in [("a", 2), ("b", 2), ("c", 2), ("d", 4)] {
+            let rows = times.iter().cycle().skip(ranks).zip(["total", "solve", "write"]);
+            let rows: String = rows.map(|(time, timer)| format!("{ranks},{timer},{time}\n")).collect();
+            scratch.write(&format!("runs/{run}.csv"), format!("ranks,timer,seconds\n{rows}"));
+        }
+        let [runs, a, b, c, plot] =
+            ["runs", "runs/a.csv", "runs/b.csv", "runs/c.csv", "plot.svg"].map(|name| scratch.path(name));
+        for command in [&["scale", &runs, "--plot", &plot][..], &["check", &a, "--baseline", &b, "--baseline", &c]] {
+            let outcome = laggard(command);
+            assert!(outcome.status <= 2, "{}", outcome.stderr);
+        }
+    }
 }
 
 #[test]

@@ -72,18 +72,19 @@ fn a_tree_may_not_be_too_deep_in_any_format() {
     let levels = || 1..20_000;
     let paths = levels().map(|n| format!(r#",{{"name":"t{n}","parent":{},"calls":1,"seconds":1}}"#, n - 1)).join("");
     let nodes = levels().map(|n| format!(r#",{{"label":"t{n}","parent":{}}}"#, n - 1)).join("");
-    let cali = levels().map(|n| format!("__rec=node,id={},attr=21,data=t,parent={}\n__rec=ctx,ref={0}\n", n + 100, n + 99));
+    let cali =
+        levels().map(|n| format!("__rec=node,id={},attr=21,data=t,parent={}\n__rec=ctx,ref={0}\n", n + 100, n + 99));
     let rows = (1..1100).map(|n| format!("{}t{n} 1 1.0 1.0 1.0 1.0 1.0\n", "  ".repeat(n))).join("");
     let trees = [
         format!(
             r#"{{"format":"laggard-timers","version":1,"processes":[{{"threads":[{{"thread":0,"paths":[
             {{"name":"t","calls":1,"seconds":1}}{paths}]}}]}}]}}"#
         ),
+        format!(r#"{{"data":[[{}]],"columns":["path"],"nodes":[{{"label":"t"}}{nodes}]}}"#, levels().join("],[")),
         format!(
-            r#"{{"data":[[{}]],"columns":["path"],"nodes":[{{"label":"t"}}{nodes}]}}"#,
-            levels().join("],[")
+            "__rec=node,id=20,attr=10,data=256\n__rec=node,id=21,attr=8,data=region,parent=20\n{}",
+            cali.format("")
         ),
-        format!("__rec=node,id=20,attr=10,data=256\n__rec=node,id=21,attr=8,data=region,parent=20\n{}", cali.format("")),
         format!("<ipm_job_profile>{}", "<region label=\"t\" wtime=\"1\">\n".repeat(20_000)),
         format!("Region Count Total (s) Self (s) Mean (s) Min (s) Max (s)\n{rows}"),
     ];
@@ -92,7 +93,8 @@ fn a_tree_may_not_be_too_deep_in_any_format() {
 
 #[test]
 fn a_stated_number_of_ranks_costs_no_memory() {
-    let stating = |ranks: u32| fixture_text("ipm/pond.ipm.xml").replace("mpi_size=\"2\"", &format!("mpi_size=\"{ranks}\""));
+    let stating =
+        |ranks: u32| fixture_text("ipm/pond.ipm.xml").replace("mpi_size=\"2\"", &format!("mpi_size=\"{ranks}\""));
     assert_refused(stating(4_000_000_000), "it has 4000000000 ranks, and the limit is 16777216");
     let scratch = Scratch::new();
     let path = scratch.write("input", stating(1 << 24));

@@ -106,7 +106,9 @@ fn a_foreign_line_or_a_hole_changes_nothing_in_silence() {
         for &at in starts.iter().step_by(if cfg!(debug_assertions) { 1 + starts.len() / 12 } else { 1 }) {
             for (name, inserted) in [("a foreign line", format!("{FOREIGN}\n")), ("a hole", "\0".repeat(4096))] {
                 let input = read(&path, [&text[..at], &inserted, &text[at..]].concat().as_bytes());
-                if summary(&input) != summary(&clean) && clean.diagnostics.iter().map(|d| &d.text).eq(input.diagnostics.iter().map(|d| &d.text)) {
+                if summary(&input) != summary(&clean)
+                    && clean.diagnostics.iter().map(|d| &d.text).eq(input.diagnostics.iter().map(|d| &d.text))
+                {
                     faults.push(format!("{path}, {name} at line {}", text[..at].lines().count() + 1));
                 }
             }
@@ -146,7 +148,9 @@ fn talp_numbers_may_be_text_but_not_words() {
     let text = fixture_text("talp/strong/talp.2.json");
     let with_values = |value: fn(&str) -> &str| {
         let quote = |line: &str| match line.trim_end_matches(',').split_once(": ") {
-            Some((_, number)) if number.parse::<f64>().is_ok() => line.replace(&format!(": {number}"), &format!(": \"{}\"", value(number))),
+            Some((_, number)) if number.parse::<f64>().is_ok() => {
+                line.replace(&format!(": {number}"), &format!(": \"{}\"", value(number)))
+            }
             _ => line.to_owned(),
         };
         read("talp.json", &each_line(&text, quote))

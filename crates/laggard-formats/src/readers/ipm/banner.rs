@@ -45,7 +45,15 @@ impl LineReader for Reader {
             let mut words = command.split_whitespace();
             whole.run.case = words.next().map(|program| base_name(program).to_owned());
             whole.run.arguments = Some(words.join(" ")).filter(|arguments| !arguments.is_empty());
-            self.0 = Some(Banner { whole, regions, region: None, mpi: None, lists_calls: false, at_rule: false, lines_after_rule: 0 });
+            self.0 = Some(Banner {
+                whole,
+                regions,
+                region: None,
+                mpi: None,
+                lists_calls: false,
+                at_rule: false,
+                lines_after_rule: 0,
+            });
         } else if let Some(banner) = &mut self.0 {
             let is_own = text.starts_with(if banner.lines_after_rule > 0 { "# region " } else { "#" });
             if is_own && !text.starts_with("##IPM") {

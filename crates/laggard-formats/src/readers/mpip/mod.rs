@@ -118,12 +118,16 @@ struct Reader {
 impl LineReader for Reader {
     fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
         let text = line.text;
-        if text.starts_with('@') && text.trim_ascii_end() == "@ mpiP" {
+        // Nearly every line is a row, which its first byte shows.
+        let first = text.bytes().next();
+        if first == Some(b'@') && text.trim_ascii_end() == "@ mpiP" {
             self.hand_over(sink);
             self.report = Some(Report { origin: sink.origin(line.number), ..Report::default() });
         }
         let Some(report) = &mut self.report else { return Want::NextMarker };
-        if let Some(title) = text.strip_prefix("@--- ") {
+        if first == Some(b'@')
+            && let Some(title) = text.strip_prefix("@--- ")
+        {
             if title.starts_with("End of Report") {
                 report.sites.end_table();
                 report.complete = !self.lost_rows;
@@ -141,7 +145,7 @@ impl LineReader for Reader {
             } else {
                 SiteTable::titled(title).map_or(Section::Unknown, Section::Sites)
             };
-        } else if text.starts_with("---") {
+        } else if first == Some(b'-') && text.starts_with("---") {
             // Patched builds append blocks with a rule for a title.
             if !self.expects_header && !matches!(self.section, Section::Header) {
                 report.sites.end_table();
@@ -158,7 +162,13 @@ impl LineReader for Reader {
             // Where a report shares standard output, other text is not a lost row.
             self.lost_rows |= text.split_ascii_whitespace().filter_map(real).count() > 2;
         }
-        Want::NextLine
+        match self.section {
+            // Half of a large report is these rows. Only each site's sum is kept, and a rule ends them.
+            Section::Sites(SiteTable::Bytes { concise: false, .. }) if !self.expects_header => {
+                Want::NextLineWith(b'*', b'-')
+            }
+            _ => Want::NextLine,
+        }
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {

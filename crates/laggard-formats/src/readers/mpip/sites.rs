@@ -153,7 +153,7 @@ impl SiteTable {
                 let count: u64 = integer(count)?;
                 // A reset leaves sites without calls, whose mean is `nan`.
                 let time = if count == 0 { 0.0 } else { count as f64 * real(mean)? / 1e3 };
-                let rank = if rank == "*" { None } else { Some(integer(rank)?) };
+                let rank = if matches!(rank.as_bytes(), [b'*']) { None } else { Some(integer(rank)?) };
                 let site = sites.site(id, call)?;
                 match rank {
                     Some(rank) if count > 0 => site.samples.push(Sample::new(rank, count, time)),
@@ -171,7 +171,6 @@ impl SiteTable {
                 let site = sites.site(id, call)?;
                 (site.spread, site.time, site.line) = (Some((ranks, spread)), Some(total), line.number);
             }
-            // Half of a large report is these rows, and only each site's sum is kept.
             Self::Bytes { concise: false, .. } if memchr::memchr(b'*', line.text.as_bytes()).is_none() => {}
             Self::Bytes { traffic, concise } => {
                 let (call, id, ranks, _, mean, _, _, sum) = fields.next_tuple()?;

@@ -1,8 +1,10 @@
 //! What the titles of someone's own table say about its columns.
 
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -137,6 +139,36 @@ fn words(title: &str) -> Vec<String> {
     title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
+const TIMES: &[Role] = &[Role::Time, Role::Mean, Role::Max];
+const SUBJECTS: &[Role] = &[Role::Timer, Role::Rank, Role::Ranks, Role::Threads, Role::Nodes];
+
+/// A quick test that every header passes, unless the user names its columns: one word starts a title
+/// of times or is a unit, and one starts the title of a subject. A search asks it of every text file.
+pub fn may_hold_header<'a>(texts: impl Iterator<Item = &'a [u8]>) -> bool {
+    const TIME: u8 = 1;
+    const SUBJECT: u8 = 2;
+    /// Its first bytes tell a word well enough.
+    fn key(word: &[u8]) -> u64 {
+        word.iter().take(8).fold(0, |key, byte| key << 8 | u64::from(byte.to_ascii_lowercase()))
+    }
+    static STARTS: LazyLock<FxHashMap<u64, u8>> = LazyLock::new(|| {
+        let mut starts = FxHashMap::default();
+        let of_roles = TITLES.iter().flat_map(|(role, certain, possible)| {
+            let kind = if TIMES.contains(role) { TIME } else { SUBJECT * u8::from(SUBJECTS.contains(role)) };
+            [(*certain, kind), (*possible, kind)]
+        });
+        for (titles, kind) in of_roles.chain(UNITS.iter().map(|(names, _)| (*names, TIME))) {
+            for title in titles.split(' ').map(str::as_bytes) {
+                (1..=title.len()).for_each(|length| *starts.entry(key(&title[..length])).or_default() |= kind);
+            }
+        }
+        starts
+    });
+    let (words, starts) = (texts.flat_map(|text| text.split(|byte| !byte.is_ascii_alphabetic())), &*STARTS);
+    let kinds = words.filter(|word| !word.is_empty()).filter_map(|word| starts.get(&key(word)));
+    kinds.fold(0, |all, kind| all | kind) == TIME | SUBJECT
+}
+
 pub struct Header(pub Vec<Column>);
 
 impl Header {
@@ -180,20 +212,19 @@ impl Header {
     }
 
     pub fn has_times(&self) -> bool {
-        self.with(&[Role::Time, Role::Mean, Role::Max]).next().is_some()
+        self.with(TIMES).next().is_some()
     }
 
     /// Whether it says what each time is the time of.
     pub fn has_subject(&self) -> bool {
-        self.with(&[Role::Timer, Role::Rank, Role::Ranks, Role::Threads, Role::Nodes]).next().is_some()
+        self.with(SUBJECTS).next().is_some()
     }
 
     /// Race results have a rank, a name and a time too, and weather records a region and a mean.
     pub fn is_surely_timing(&self) -> bool {
-        let is_timed =
-            self.with(&[Role::Time, Role::Mean, Role::Max]).any(|c| c.role == Some(Role::Time) || c.holds_time());
+        let is_timed = self.with(TIMES).any(|c| c.role == Some(Role::Time) || c.holds_time());
         let is_code = |column: &Column| ["region", "function", "section", "phase"].contains(&&*column.words.concat());
-        let has_unit = self.with(&[Role::Time, Role::Mean, Role::Max]).any(|column| column.unit.is_some());
+        let has_unit = self.with(TIMES).any(|column| column.unit.is_some());
         let is_per_rank = self.find(Role::Rank).is_some();
         self.with(&[Role::Timer]).any(|c| c.is_certain || is_code(c) && is_timed && (has_unit || is_per_rank))
             || is_timed && self.with(&[Role::Ranks, Role::Threads, Role::Nodes]).any(|column| column.is_certain)

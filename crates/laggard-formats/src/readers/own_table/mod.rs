@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 pub use self::header::ColumnChoice;
-use self::header::Header;
+use self::header::{Header, may_hold_header};
 pub(super) use self::numbers::Decimal;
 use crate::format::{Format, Reading};
 use crate::limits;
@@ -72,8 +72,16 @@ pub(super) fn rows(text: &[u8], delimiter: u8) -> impl Iterator<Item = Row> {
 
 /// The first row that can head a timing table, and its delimiter.
 fn find_header(text: &[u8], choices: &[ColumnChoice]) -> Option<(Row, Header, u8)> {
-    let found = DELIMITERS.into_iter().filter_map(|delimiter| {
-        let mut headers = rows(text, delimiter).take(MOST_TITLE_LINES).map(|row| {
+    // Blank lines and rules are no rows, and a quoted title may span lines.
+    let top =
+        || ByteSlice::lines(text).filter(|line| line.iter().any(u8::is_ascii_alphanumeric)).take(MOST_TITLE_LINES + 2);
+    if choices.is_empty() && !may_hold_header(top()) {
+        return None;
+    }
+    let delimiters = DELIMITERS.into_iter().filter(|delimiter| top().any(|line| line.contains(delimiter)));
+    let found = delimiters.filter_map(|delimiter| {
+        let is_likely = |row: &Row| !choices.is_empty() || may_hold_header(row.cells.iter().map(String::as_bytes));
+        let mut headers = rows(text, delimiter).take(MOST_TITLE_LINES).filter(is_likely).map(|row| {
             let header = Header::new(&row.cells, choices);
             (row, header, delimiter)
         });

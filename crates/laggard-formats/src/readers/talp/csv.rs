@@ -33,11 +33,14 @@ pub fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     });
     let decimal = Decimal::detect(numbers, delimiter).map_err(io::Error::other)?;
     let record = |row: &Row| {
-        let cells = row.cells.iter().zip(&is_number).map(|(cell, &is_number)| {
-            if is_number { decimal.number(cell).into() } else { Value::from(&**cell) }
-        });
+        let cells = row
+            .cells
+            .iter()
+            .zip(&is_number)
+            .map(|(cell, &is_number)| if is_number { decimal.number(cell).into() } else { Value::from(&**cell) });
         let record = Record(header.iter().cloned().zip(cells).collect());
-        let has_times = record.has_elapsed() && record.number(&["usefulTime"]).and(record.number(&["mpiTime"])).is_some();
+        let has_times =
+            record.has_elapsed() && record.number(&["usefulTime"]).and(record.number(&["mpiTime"])).is_some();
         (row.cells.len() == header.len() && has_times).then_some(record)
     };
     let mut runs: Vec<Metrics> = Vec::new();

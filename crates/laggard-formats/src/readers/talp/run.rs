@@ -26,6 +26,8 @@ pub fn build(metrics: &Metrics) -> Option<Run> {
     // A program without MPI reports 0 ranks, and is one process.
     let no_mpi = overall.is_some_and(|record| record.number(&["numMpiRanks"]) == Some(0.0));
     run.ranks = count("numMpiRanks").or(rank_records).or(no_mpi.then_some(1));
+    // The CSV file of ranks has no end mark, so only this shows that it was cut between rows.
+    run.complete &= whole.is_none() || rank_records.is_none() || rank_records >= run.ranks;
     run.nodes = count("numNodes");
     let cpus =
         count("numCpus").or_else(|| region.ranks.iter().map(|rank| rank.count("numCpus")).try_fold(0, add_counts));

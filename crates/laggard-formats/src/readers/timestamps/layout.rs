@@ -93,6 +93,11 @@ impl Layout {
             .filter(|&(number, line)| !self.passes_over(number, line))
             .take(MOST_JUDGED)
             .collect();
+        // Most files that a search meets are settled here: with no header, a row starts with its time.
+        let words = lines.iter().filter(|(_, line)| line.trim_start().starts_with(char::is_alphabetic)).count();
+        if self.header.is_none() && 3 * words > lines.len() {
+            return false;
+        }
         let rows: Vec<_> = lines.iter().filter_map(|(_, line)| self.row(line)).collect();
         let mut latest = FxHashMap::default();
         let back =
