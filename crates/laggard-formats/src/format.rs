@@ -43,7 +43,7 @@ pub(crate) struct Line<'a> {
 pub(crate) enum Want {
     NextLine,
     /// As `NextLine`, but lines that hold neither byte may be passed over.
-    NextLineWith(u8, u8),
+    LineWith(u8, u8),
     NextMarker,
 }
 

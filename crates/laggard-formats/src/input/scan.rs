@@ -93,7 +93,7 @@ impl Scanner<'_> {
         while at < block.len() {
             let wanted = match self.want() {
                 Want::NextMarker => Some(marker),
-                Want::NextLineWith(a, b) if clean.is_some() => {
+                Want::LineWith(a, b) if clean.is_some() => {
                     Some(memchr2(a, b, &block[at..marker]).map_or(marker, |found| at + found))
                 }
                 _ => None,

@@ -158,3 +158,9 @@ fn talp_numbers_may_be_text_but_not_words() {
     assert_eq!(summary(&with_values(|number| number)), summary(&read("talp.json", text.as_bytes())));
     assert_has(&with_values(|_| "n/a").diagnostics[0].text, "has no number for elapsedTime");
 }
+
+#[test]
+fn a_talp_row_with_no_rank_is_lost_and_starts_no_run() {
+    let text = fixture_text("talp/csv/talp.2-process.csv").replace("Global,0,", "Global,#REF!,");
+    assert_eq!(read("talp.csv", text.as_bytes()).runs.iter().map(|run| run.complete).collect_vec(), [false]);
+}

@@ -165,7 +165,7 @@ impl LineReader for Reader {
         match self.section {
             // Half of a large report is these rows. Only each site's sum is kept, and a rule ends them.
             Section::Sites(SiteTable::Bytes { concise: false, .. }) if !self.expects_header => {
-                Want::NextLineWith(b'*', b'-')
+                Want::LineWith(b'*', b'-')
             }
             _ => Want::NextLine,
         }

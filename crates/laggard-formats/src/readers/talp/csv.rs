@@ -41,7 +41,8 @@ pub fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
         let record = Record(header.iter().cloned().zip(cells).collect());
         let has_times =
             record.has_elapsed() && record.number(&["usefulTime"]).and(record.number(&["mpiTime"])).is_some();
-        (row.cells.len() == header.len() && has_times).then_some(record)
+        let has_rank = record.0.get("Rank").is_none_or(Value::is_number);
+        (row.cells.len() == header.len() && has_times && has_rank).then_some(record)
     };
     let mut runs: Vec<Metrics> = Vec::new();
     for row in &rows {
