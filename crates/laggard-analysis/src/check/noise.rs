@@ -46,7 +46,9 @@ impl Noise {
     /// The fraction by which the median of `new_runs` exceeds the baseline's with probability `chance`.
     pub fn limit(self, new_runs: usize, chance: f64) -> f64 {
         let of_median = |runs: usize| if runs > 2 { MEDIAN_PENALTY } else { 1.0 } / runs as f64;
-        let quantile = StudentsT::new(0.0, 1.0, self.freedom).map_or(f64::INFINITY, |t| t.inverse_cdf(1.0 - chance));
+        // Negative or overflowing times give a chance that is none.
+        let distribution = StudentsT::new(0.0, 1.0, self.freedom).ok().filter(|_| (0.0..=1.0).contains(&chance));
+        let quantile = distribution.map_or(f64::INFINITY, |t| t.inverse_cdf(1.0 - chance));
         quantile * (self.variance * (of_median(self.runs) + of_median(new_runs))).sqrt()
     }
 }

@@ -17,7 +17,7 @@ impl Scale {
         let (low, high) = drawable.minmax_by(f64::total_cmp).into_option().unwrap_or((1.0, 1.0));
         let (low, high) = if axis.logarithmic {
             let margin = (high / low).powf(0.04).max(if high / low < 1.5 { 1.2 } else { 1.0 });
-            (low / margin, high * margin)
+            ((low / margin).max(f64::MIN_POSITIVE), (high * margin).min(f64::MAX))
         } else if axis.ticks.is_empty() && low >= 0.0 {
             (0.0, if high > 0.0 { 1.05 * high } else { 1.0 })
         } else {
