@@ -51,7 +51,9 @@ pub fn display(run: &Run, unit: TimeUnit, answer: &mut Answer) {
             .real("of run", Unit::Share, |component| Some(component.seconds? / time))
             .real("years/day", Unit::Plain, |component| run.years_a_day(component.seconds?))
             .integer("tasks", |component| component.tasks)
-            .integer("threads", |component| component.threads.filter(|_| run.threads > Some(1)))
+            .integer("threads", |component| {
+                component.threads.filter(|_| working.iter().any(|other| other.threads > Some(1)))
+            })
             .maybe_text("ranks", |component| {
                 let (first, end) = layout::span(component)?;
                 let about = if component.root_rank.is_some() { "" } else { "about " };

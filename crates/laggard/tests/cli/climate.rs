@@ -171,3 +171,24 @@ fn overflow_stars_in_an_mpas_table_are_unknown() {
     let timer = row(&timers, "timer", "se timestep");
     assert!(timer["calls"].is_null() && timer["max"] == 0.0459);
 }
+
+#[test]
+fn a_tree_of_another_job_is_left_out() {
+    let scratch = Scratch::new();
+    scratch.write("model_timing_stats", fixture("gptl/perfmod-np2/model_timing_stats"));
+    scratch.write("model_timing.0", fixture("gptl/perfmod-np2-20steps/model_timing.0"));
+    let answer = json(&["export", &scratch.path("")]);
+    assert_eq!(answer["tables"]["rank_timers"], serde_json::json!([]));
+    assert_has(answer["diagnostics"][0]["text"].as_str().unwrap(), "another job");
+}
+
+#[test]
+fn a_loop_that_is_still_on_and_a_profile_without_start_up_are_incomplete() {
+    let scratch = Scratch::new();
+    let cut = "Region PETs Count Mean (s) Min (s) Min PET Max (s) Max PET\n  [ESMF] 2 1 9.0 9.0 0 9.0 1\n    [driver] RunPhase1 2 1 8.0 8.0 0 8.0 1\n";
+    let whole = format!("{cut}    [driver] Init 1 2 1 1.0 1.0 0 1.0 1\n");
+    let running = coupled(2.0).replace("RUN_LOOP\" -", "RUN_LOOP\" y");
+    for (text, is_complete) in [(cut, false), (&whole, true), (&running, false)] {
+        assert_eq!(table("runs", &["export", &scratch.write("timing", text)])[0]["complete"], is_complete);
+    }
+}

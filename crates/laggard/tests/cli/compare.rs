@@ -154,7 +154,7 @@ fn with_restart(steps: f64) -> String {
         ("CPL:RUN_LOOP", 0, 8, steps, steps + 50.0),
         ("CPL:CLOCK_ADVANCE", 0, 8, steps, 0.0),
         ("a:physics", 0, 8, steps, steps),
-        ("a:write_restart", 0, 8, 1.0, 50.0),
+        ("CPL:RESTART", 0, 8, 1.0, 50.0),
     ])
 }
 

@@ -135,9 +135,10 @@ impl Profile {
             c.tasks?.checked_sub(1)?.checked_mul(c.stride.unwrap_or(1))?.checked_add(c.root_rank?)?.checked_add(1)
         };
         run.ranks = run.ranks.or(components.iter().filter_map(end).max());
-        run.threads = components.iter().filter_map(|component| component.threads).max();
+        let most_threads = components.iter().filter_map(|component| component.threads).max();
+        run.threads = run.threads.or(most_threads);
         // With threads, a node may hold fewer tasks than it is allowed.
-        let per_node = self.tasks_per_node.filter(|&tasks| tasks > 0 && run.threads == Some(1));
+        let per_node = self.tasks_per_node.filter(|&tasks| tasks > 0 && most_threads == Some(1));
         run.nodes = run.ranks.zip(per_node).map(|(ranks, per_node)| ranks.div_ceil(per_node));
         if let (Some(days), Some(printed), Some(right)) = (days, self.length.printed, run.throughput())
             && days != printed

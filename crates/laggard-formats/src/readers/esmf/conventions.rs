@@ -23,6 +23,12 @@ fn class(owner: &str) -> Option<&str> {
     }
 }
 
+/// A driver that ran was also initialised, so such a table was cut in its run phase, which comes first.
+pub fn lacks_start_up(part: &Part) -> bool {
+    let has = |wanted| part.timers.iter().filter_map(owner_and_phase).any(|(_, name)| phase(name) == Some(wanted));
+    part.timers.first().is_some_and(|root| root.name == "[ESMF]") && has(Phase::Run) && !has(Phase::Init)
+}
+
 pub fn apply(part: &mut Part, run: &mut Run) {
     for timer in &mut part.timers {
         (timer.kind, timer.component) = match owner_and_phase(timer) {

@@ -127,6 +127,7 @@ impl Reader {
     fn hand_over(&mut self, sink: &mut Sink) {
         let Some(Table { layout, part, complete, threads, .. }) = self.table.take() else { return };
         let Some(origin) = part.timers.last().map(|timer| timer.origin.clone()) else { return };
+        let complete = complete && !conventions::lacks_start_up(&part);
         if !complete {
             sink.warn(origin.line, "the run is incomplete: its ESMF profile is cut short or damaged");
         }

@@ -9,6 +9,7 @@ use laggard_model::FORMAT_VERSION;
 use serde_json::{Map, Value};
 
 use crate::format::{Format, Reading};
+use crate::limits;
 use crate::sink::Sink;
 
 pub const CSV: Format = Format {
@@ -103,7 +104,7 @@ fn read_csv(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
 }
 
 fn read_json(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let mut file: Map<String, Value> = serde_json::from_reader(stream)?;
+    let mut file: Map<String, Value> = serde_json::from_slice(&limits::read_whole(stream)?)?;
     if let Some(version) = file.get("format_version").filter(|version| version.as_u64() > Some(FORMAT_VERSION.into())) {
         return Err(io::Error::other(format!(
             "it has format version {version}, and this laggard reads up to {FORMAT_VERSION}"

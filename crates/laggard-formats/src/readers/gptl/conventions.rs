@@ -115,14 +115,19 @@ fn describe_coupled(run_loop: TimerId, part: &mut Part, run: &mut Run) {
     let [init, last, clock, writing] = ["INIT", "FINAL", "CLOCK_ADVANCE", "TPROF_WRITE"].map(|name| find(part, name));
     run.steps = clock.and_then(|clock| part.timers[clock].calls).map(f64::round);
     part.run_phase = Some(run_loop);
-    if part.timers[run_loop].calls > Some(1.0) {
-        // It is started at every step, so at a checkpoint it lacks at most one.
-        part.timers[run_loop].gap.take_if(|gap| *gap == Gap::SomeCalls);
+    // It is started at every step, so it lacks at most one; but the run had not ended.
+    if part.timers[run_loop].calls > Some(1.0)
+        && part.timers[run_loop].gap.take_if(|gap| *gap == Gap::SomeCalls).is_some()
+    {
+        run.complete = false;
     }
     for (id, timer) in part.timers.iter_mut().enumerate() {
         // A timer that start-up used first belongs to it, unless it was called at every step as well.
         let is_start_up = id < run_loop && (timer.calls < run.steps || driver_timer(timer.plain_name()).is_some());
-        let by_position = [(is_start_up, Phase::Init), (id == run_loop, Phase::Run), (Some(id) == last, Phase::Final)];
+        // The driver's phases are in capitals, and all but two are in the loop.
+        let is_in_loop = driver_timer(timer.plain_name())
+            .is_some_and(|name| !name.contains(char::is_lowercase) && !name.starts_with("RUN_LOOP_"));
+        let by_position = [(is_start_up, Phase::Init), (Some(id) == last, Phase::Final), (is_in_loop, Phase::Run)];
         timer.phase = timer.phase.or(by_position.into_iter().find_map(|(applies, phase)| applies.then_some(phase)));
     }
     let time = |id: Option<TimerId>, stat| part.timers[id?].time(stat);

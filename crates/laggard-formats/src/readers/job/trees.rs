@@ -36,6 +36,20 @@ impl Index {
         index
     }
 
+    /// Whether the tree's longest root took clearly longer than any rank did by the summary, or less.
+    fn contradicts(&self, tree: &RankTree, summary: &Part) -> bool {
+        let roots = tree.part.timers.iter().filter(|timer| timer.parent.is_none() && timer.gap.is_none());
+        let known = roots.filter_map(|root| {
+            Some((root.samples.first()?.time, &summary.timers[*self.timers.get(&(None, key(root)))?.first()?]))
+        });
+        // The files are written one after the other, so the timers of writing them may differ.
+        let (time, timer) = match known.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some(longest) if longest.1.gap.is_none() => longest,
+            _ => return false,
+        };
+        timer.max.is_some_and(|max| time > 1.02 * max + 0.01) || timer.min.is_some_and(|min| time < 0.98 * min - 0.01)
+    }
+
     fn add(&mut self, tree: RankTree, part: &mut Part) {
         let mut ids: Vec<TimerId> = Vec::with_capacity(tree.part.timers.len());
         for mut timer in tree.part.timers {
@@ -75,15 +89,18 @@ pub fn combine(summary: Option<Run>, mut trees: Vec<RankTree>, diagnostics: &mut
     let mut run =
         summary.unwrap_or_else(|| Run { ranks: first.job_ranks, ..Run::new(first.format, &first.origin.file) });
     let mut part = run.parts.pop().unwrap_or_else(|| Part::new("run", structure));
-    for stale in trees.extract_if(.., |tree| run.ranks.is_some_and(|ranks| tree.rank >= ranks)) {
-        let text = format!("left out: it is of rank {}, which the run in {} did not have", stale.rank, run.source());
+    let mut index = Index::of(&part, structure == Structure::Tree);
+    for stale in
+        trees.extract_if(.., |tree| run.ranks.is_some_and(|ranks| tree.rank >= ranks) || index.contradicts(tree, &part))
+    {
+        let text =
+            format!("left out: its rank or its times do not fit the run in {}, so it is of another job", run.source());
         diagnostics.push(Diagnostic::warning(text).in_file(&stale.origin.file));
     }
     if structure.is_tree() && !trees.is_empty() {
         part.structure = structure;
     }
     let has_every_rank = run.ranks == Some(trees.len() as u32) && trees.iter().all(|tree| tree.complete);
-    let mut index = Index::of(&part, structure == Structure::Tree);
     for tree in trees {
         if tree.origin.file.as_ref() != run.source() {
             run.sources.push(tree.origin.file.to_string());
