@@ -35,7 +35,11 @@ fn a_csv_export_is_a_baseline() {
         ("fixtures/gptl/perfmod-np2", "fixtures/gptl/perfmod-np2-radiation-1.5x", scratch.path("base.csv"));
     assert_eq!(laggard(&["export", run, "-o", &csv]).status, 0);
     assert_eq!(output(&["diff", &csv, slower]), output(&["diff", run, slower]));
-    let as_saved = fs::read_to_string(&csv).unwrap().replace(',', ";").replace('\n', "\r\n");
+    let as_saved = fs::read_to_string(&csv)
+        .unwrap()
+        .replace(',', "; ")
+        .replacen("run; part", "Run; Part", 1)
+        .replace('\n', "\r\n");
     assert_eq!(
         output(&["diff", &scratch.write("saved.csv", format!("\u{feff}{as_saved}")), slower]),
         output(&["diff", run, slower])

@@ -37,11 +37,16 @@ pub const JSON: Format = Format {
 /// A row of a table. CSV has only text, so numbers may be text too.
 type Row = Map<String, Value>;
 
+/// A spreadsheet's user may have moved columns, or changed their case and spacing.
 fn delimiter(head: &[u8]) -> Option<u8> {
-    let header = ByteSlice::lines(head).next()?.replace("\"", "");
-    let delimiter = *header.strip_prefix(b"run")?.first()?;
-    let start = ["run", "part", "timer", "path", ""].join(&char::from(delimiter).to_string());
-    header.starts_with(start.as_bytes()).then_some(delimiter)
+    let header = ByteSlice::lines(head).next()?;
+    b",;\t".iter().copied().find(|delimiter| {
+        let titles =
+            || header.split(|byte| byte == delimiter).map(|title| title.trim_with(|c| c == '"' || c.is_whitespace()));
+        ["run", "part", "timer", "path", "mean"]
+            .iter()
+            .all(|wanted| titles().any(|title| title.eq_ignore_ascii_case(wanted.as_bytes())))
+    })
 }
 
 /// Takes off the `'` that keeps a spreadsheet from running a name.
@@ -81,14 +86,14 @@ fn undo_decimal_commas(rows: &mut [Row]) {
 fn read_csv(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let delimiter = delimiter(stream.fill_buf()?).unwrap_or(b',');
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(stream);
-    let header = reader.headers()?.clone();
+    let header: Vec<String> = reader.headers()?.iter().map(|title| title.trim().to_lowercase()).collect();
     let (mut rows, mut is_whole) = (Vec::new(), true);
     for record in reader.byte_records() {
         let record = csv::StringRecord::from_byte_record_lossy(record?);
         if record.iter().all(|cell| cell.trim().is_empty()) {
             continue;
         } else if record.len() == header.len() {
-            let cells = header.iter().zip(&record).filter(|(_, cell)| !cell.is_empty());
+            let cells = header.iter().zip(record.iter().map(str::trim)).filter(|(_, cell)| !cell.is_empty());
             rows.push(cells.map(|(title, cell)| (title.to_owned(), unguarded(cell).into())).collect());
         } else {
             sink.bad_row(record.position().map_or(0, csv::Position::line), "exported table");
