@@ -1,7 +1,7 @@
 //! The data itself, as tables.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Gap, Name, Part, Phase, Run, Table, Timer, TimerId, Unit, Usage};
+use laggard_model::{Answer, Gap, Name, Part, Phase, Run, Stat, Table, Timer, TimerId, Unit, Usage};
 
 use crate::{Error, Result, Selection};
 
@@ -75,7 +75,7 @@ impl<'a> TimerRow<'a> {
     /// The mean time as a fraction of the run's.
     pub fn share(&self) -> Option<f64> {
         let whole = self.part.whole.and_then(|whole| self.part.timers[whole].mean).or(self.run.elapsed);
-        Some(self.timer.mean.or(self.timer.max)? / whole?)
+        Some(self.timer.time(Stat::Mean)? / whole?)
     }
 }
 

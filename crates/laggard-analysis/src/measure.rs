@@ -13,7 +13,7 @@ pub struct Measure {
 impl Measure {
     pub(crate) fn timer(&self, part: &Part) -> Option<TimerId> {
         match &self.total {
-            Some(name) => part.find(name).or_else(|| (0..part.timers.len()).find(|&id| part.path(id) == **name)),
+            Some(name) => part.find_by_name_or_path(name),
             None => part.run_phase.or(part.whole),
         }
     }

@@ -6,7 +6,7 @@
 //! change is already that of the rows inside it, which is all that a ranking needs.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Timer};
+use laggard_model::{Kind, Stat, Timer};
 
 /// Allows for the rounding of printed times.
 const SLACK: f64 = 1.005;
@@ -26,7 +26,7 @@ pub struct Row<'a> {
 }
 
 fn rank_seconds(timer: &Timer) -> f64 {
-    timer.mean.or(timer.max).unwrap_or(0.0) * f64::from(timer.ranks.unwrap_or(1))
+    timer.time(Stat::Mean).unwrap_or(0.0) * f64::from(timer.ranks.unwrap_or(1))
 }
 
 impl Row<'_> {

@@ -21,6 +21,10 @@ impl Globs {
     pub fn allow(&self, name: &str) -> bool {
         self.is_empty() || self.0.iter().any(|pattern| pattern.matches(name))
     }
+
+    pub fn allow_timer(&self, name: &str, path: &str) -> bool {
+        self.allow(name) || self.allow(path)
+    }
 }
 
 /// The timers that the user asks for.
@@ -41,7 +45,7 @@ impl Selection {
 
     pub fn allows(&self, timer: &Timer, path: &str) -> bool {
         let is_of = |wanted: &String| timer.component.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
-        (self.globs.allow(&timer.name) || self.globs.allow(path))
+        self.globs.allow_timer(&timer.name, path)
             && self.component.as_ref().is_none_or(is_of)
             && self.detail.is_none_or(|deepest| timer.detail.unwrap_or(0) <= deepest)
     }

@@ -1,6 +1,6 @@
 //! Gathers the pieces of each job and lets their format make runs of them.
 
-use laggard_model::{Diagnostic, Level, Run};
+use laggard_model::{Diagnostic, Level, Run, Stat};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -53,7 +53,7 @@ pub fn drop_exported_copies(runs: &mut Vec<Run>) {
         let mark = |run: &Run| {
             let timer = run.main()?.timers.first()?;
             let name = timer.origin.file.rsplit('/').next()?.to_owned();
-            Some((name, timer.origin.line, timer.mean.or(timer.max)?.to_bits(), run.elapsed.map(f64::to_bits)))
+            Some((name, timer.origin.line, timer.time(Stat::Mean)?.to_bits(), run.elapsed.map(f64::to_bits)))
         };
         let originals: FxHashSet<_> = runs.iter().filter(|run| !is_exported(run)).filter_map(mark).collect();
         runs.retain(|run| !is_exported(run) || mark(run).is_none_or(|mark| !originals.contains(&mark)));

@@ -76,6 +76,10 @@ impl Part {
         self.timers.iter().position(|timer| timer.name == name)
     }
 
+    pub fn find_by_name_or_path(&self, wanted: &str) -> Option<TimerId> {
+        self.find(wanted).or_else(|| (0..self.timers.len()).find(|&id| self.path(id) == wanted))
+    }
+
     /// The timers around `id`, innermost first.
     pub fn ancestors(&self, id: TimerId) -> impl Iterator<Item = TimerId> {
         std::iter::successors(self.timers[id].parent, |&outer| self.timers[outer].parent)

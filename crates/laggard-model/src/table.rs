@@ -136,6 +136,11 @@ impl Table {
         self.columns.iter().find(|column| column.name == name)
     }
 
+    /// Null if there is no such column.
+    pub fn cell(&self, column: &str, row: usize) -> Cell<'_> {
+        self.column(column).map_or(Cell::Null, |column| column.cell(row))
+    }
+
     /// Adds `other`'s rows, matching columns by name. What either side lacks is null.
     pub fn append(&mut self, other: Table) {
         let (before, after) = (self.len(), self.len() + other.len());

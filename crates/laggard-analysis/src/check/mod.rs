@@ -74,7 +74,7 @@ struct Judge<'s, 'a> {
 
 impl Judge<'_, '_> {
     fn threshold(&self, name: &str, path: &str) -> Option<f64> {
-        self.thresholds.iter().find(|(glob, _)| glob.allow(name) || glob.allow(path)).map(|(_, share)| *share)
+        self.thresholds.iter().find(|(glob, _)| glob.allow_timer(name, path)).map(|(_, share)| *share)
     }
 
     /// `baseline` holds the old runs' times, of which `old` is the median.
@@ -232,7 +232,7 @@ pub fn check(new: &[Run], baseline: &[Run], options: &Options) -> Result<(Answer
     let thresholds = longest_first.map(|(glob, share)| (Globs::new([glob]), share.0)).collect_vec();
     for glob in options.thresholds.keys() {
         let matcher = Globs::new([glob]);
-        if !sides.comparison.aligned.rows.iter().any(|row| matcher.allow(&row.name) || matcher.allow(&row.path)) {
+        if !sides.comparison.aligned.rows.iter().any(|row| matcher.allow_timer(&row.name, &row.path)) {
             answer.diagnostics.push(Diagnostic::warning(format!("the threshold for {glob} matches no timer")));
         }
     }

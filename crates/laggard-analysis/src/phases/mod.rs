@@ -77,7 +77,7 @@ impl<'a> Row<'a> {
     }
 
     fn cell(self, column: &str) -> Cell<'a> {
-        self.table.column(column).map_or(Cell::Null, |column| column.cell(self.at))
+        self.table.cell(column, self.at)
     }
 
     fn text(self, column: &str) -> Option<&'a str> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use laggard_model::{Kind, Name, Part, Run, TimeUnit, Timer, TimerId};
 use rustc_hash::FxHashMap;
 
-use super::spread::{MOST_OF_THE_EXCESS, Pick, find_timer, is_all_mpi, is_waiting};
+use super::spread::{MOST_OF_THE_EXCESS, Pick, is_all_mpi, is_waiting};
 use super::stragglers::{REBALANCE, list, straggler_advice};
 use crate::blame::communicates;
 use crate::findings::{Claim, Proposal};
@@ -131,7 +131,7 @@ pub fn picks(run: &Run, wanted: Option<&str>) -> Option<Vec<Pick>> {
         timers.max_by(|a, b| excess(a.1).unwrap_or(0.0).total_cmp(&excess(b.1).unwrap_or(0.0))).map(|(id, _)| id)
     };
     let id = match wanted {
-        Some(name) => find_timer(part, name)?,
+        Some(name) => part.find_by_name_or_path(name)?,
         None => mpi_timer(run, part).or_else(most_uneven)?,
     };
     let timer = &part.timers[id];

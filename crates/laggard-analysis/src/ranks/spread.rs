@@ -47,10 +47,6 @@ pub fn is_all_mpi(run: &Run, part: &Part, id: TimerId) -> bool {
     measures_mpi && may_be(id) && !part.timers[id].parent.is_some_and(may_be)
 }
 
-pub fn find_timer(part: &Part, name: &str) -> Option<TimerId> {
-    part.find(name).or_else(|| (0..part.timers.len()).find(|&id| part.path(id) == name))
-}
-
 /// Each rank's slowest thread.
 pub fn by_rank(timer: &Timer) -> impl Iterator<Item = (u32, f64)> {
     let ranks = timer.samples.chunk_by(|a, b| a.rank == b.rank);
@@ -83,7 +79,7 @@ impl<'a> Spread<'a> {
             return Some(Self { run, part, timer: None, name, is_waiting: true, values });
         }
         let id = match wanted {
-            Some(name) => find_timer(part?, name)?,
+            Some(name) => part?.find_by_name_or_path(name)?,
             None => most_uneven(part?)?,
         };
         let timer = &part?.timers[id];

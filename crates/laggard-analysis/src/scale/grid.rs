@@ -70,8 +70,7 @@ impl<'s, 'a> Grid<'s, 'a> {
     pub fn lines(&self, patterns: &[String], mut unmatched: impl FnMut(&str)) -> Vec<Line> {
         let rows = patterns.iter().flat_map(|pattern| {
             let glob = Globs::new([pattern]);
-            let found =
-                self.aligned.rows.iter().positions(|row| glob.allow(&row.name) || glob.allow(&row.path)).collect_vec();
+            let found = self.aligned.rows.iter().positions(|row| glob.allow_timer(&row.name, &row.path)).collect_vec();
             if found.is_empty() {
                 unmatched(pattern);
             }

@@ -1,7 +1,7 @@
 //! Time by component and by phase.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Name, Part, Phase, Run, Table, Timer};
+use laggard_model::{Kind, Name, Part, Phase, Run, Stat, Table, Timer};
 
 struct Total {
     component: Name,
@@ -14,7 +14,7 @@ struct Total {
 
 /// Only timers whose places in a tree are known can be added. Otherwise the largest is a bound.
 fn total(part: &Part, ids: &[usize]) -> Option<Total> {
-    let mean = |timer: &Timer| timer.mean.or(timer.max).unwrap_or(0.0);
+    let mean = |timer: &Timer| timer.time(Stat::Mean).unwrap_or(0.0);
     let timers = || ids.iter().map(|&id| &part.timers[id]);
     let largest = timers().max_by(|a, b| mean(a).total_cmp(&mean(b)))?;
     let is_outermost = |&id: &usize| {

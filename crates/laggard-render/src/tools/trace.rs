@@ -17,13 +17,9 @@ struct Span<'a> {
     row: usize,
 }
 
-fn cell<'a>(table: &'a Table, column: &str, row: usize) -> Cell<'a> {
-    table.column(column).map_or(Cell::Null, |column| column.cell(row))
-}
-
 /// By rank and start, outer spans first.
 fn spans<'a>(table: &'a Table, name: &str) -> Vec<Span<'a>> {
-    let span = |row| match ["rank", "start", "end", name].map(|column| cell(table, column, row)) {
+    let span = |row| match ["rank", "start", "end", name].map(|column| table.cell(column, row)) {
         [Cell::Integer(rank), Cell::Real(start), Cell::Real(end), Cell::Text(name)] => {
             Some(Span { rank, start, end: end.max(start), name, row })
         }
@@ -72,7 +68,7 @@ pub fn write_chrome(out: &mut dyn Write, run: &Run) -> io::Result<()> {
                 let [start, end] = [span.start, span.end].map(|seconds| (seconds * 1e9).round());
                 let mut span_event = json!({"ph": "X", "name": span.name, "cat": track.0, "pid": pid, "tid": tid, "ts": start / 1e3, "dur": (end - start) / 1e3});
                 if let [Cell::Text(file), Cell::Integer(bytes)] =
-                    ["file", "length"].map(|column| cell(table, column, span.row))
+                    ["file", "length"].map(|column| table.cell(column, span.row))
                 {
                     span_event["args"] = json!({"file": file, "bytes": bytes});
                 }
