@@ -16,6 +16,7 @@ mod own_table;
 mod phases;
 mod ranks;
 mod scale;
+mod snapshots;
 mod store;
 mod support;
 mod timers;
