@@ -1,7 +1,8 @@
 //! The data itself, as tables.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Gap, Name, Part, Phase, Run, Stat, Table, Timer, TimerId, Unit, Usage};
+use laggard_model::{Gap, Name, Part, Phase, Run, Stat, Table, Timer, TimerId, Unit, Usage};
+use laggard_page::Answer;
 
 use crate::{Error, Result, Selection};
 

@@ -1,4 +1,4 @@
-//! Pure functions from runs to an [`Answer`](laggard_model::Answer). They do no I/O and never ask
+//! Pure functions from runs to an [`Answer`](laggard_page::Answer). They do no I/O and never ask
 //! which format a run came from: the model says what each number means.
 
 mod align;
@@ -24,7 +24,7 @@ pub mod scale;
 mod selection;
 pub mod series;
 pub mod show;
-mod statistics;
+use laggard_model::statistics;
 pub mod study;
 pub mod trend;
 

@@ -1,6 +1,7 @@
 //! A list of the runs that were found, for when no one question is the obvious one.
 
-use laggard_model::{Answer, Run, Table, TimeUnit, units};
+use laggard_model::{Run, Table, units};
+use laggard_page::{Answer, TimeUnit};
 use rayon::prelude::*;
 
 use crate::{export, findings};
@@ -30,7 +31,7 @@ pub fn list(runs: &[Run], suggestions: Vec<(String, String)>, unit: TimeUnit) ->
         answer.note(format!("{} more; --table runs lists all.", runs.len() - MOST_LISTED));
     }
     answer.heading("Worth trying");
-    answer.page.push(laggard_model::Block::Facts(suggestions));
+    answer.page.push(laggard_page::Block::Facts(suggestions));
     answer.add_table(export::run_table(runs));
     answer
 }

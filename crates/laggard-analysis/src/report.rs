@@ -1,9 +1,8 @@
 //! Every analysis that applies to some runs, as the sections of one page.
 
 use itertools::Itertools;
-use laggard_model::{
-    Answer, Axis, Block, Bounds, Chart, Diagnostic, Document, Fill, Finding, Node, Run, Section, Table, TimeUnit, units,
-};
+use laggard_model::{Bounds, Diagnostic, Node, Run, Table, units};
+use laggard_page::{Answer, Axis, Block, Chart, Conclusion, Document, Fill, Section, TimeUnit};
 
 use crate::compare::identity;
 use crate::statistics::descending;
@@ -30,7 +29,7 @@ pub struct Options {
 #[derive(Default)]
 struct Builder {
     sections: Vec<Section>,
-    findings: Vec<Finding>,
+    findings: Vec<Conclusion>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -44,7 +43,7 @@ impl Builder {
     }
 
     /// The first analysis that has findings speaks for the page, since all divide the same seconds.
-    fn lead_with(&mut self, findings: &[Finding]) {
+    fn lead_with(&mut self, findings: &[Conclusion]) {
         if self.findings.is_empty() {
             self.findings.extend(
                 findings.iter().sorted_by(|a, b| descending(a.seconds, b.seconds)).take(findings::MOST).cloned(),
@@ -173,12 +172,12 @@ fn layout_chart(run: &Run, unit: TimeUnit) -> Option<Chart> {
         Fill { name: component.name.to_string(), rectangles: rectangles.collect() }
     });
     let fills = Some(fills.collect_vec()).filter(|fills| !fills.is_empty())?;
-    let end = |x: f64| laggard_model::Point { x, y: unit.convert(run.run_time().unwrap_or(0.0)), spread: None };
+    let end = |x: f64| laggard_page::Point { x, y: unit.convert(run.run_time().unwrap_or(0.0)), spread: None };
     Some(Chart {
         title: "What each rank runs; above that, it waits".to_owned(),
         x: Axis { label: "rank".to_owned(), ..Axis::default() },
         y: Axis { label: format!("time ({})", unit.symbol()), ..Axis::default() },
-        curves: vec![laggard_model::Curve {
+        curves: vec![laggard_page::Curve {
             name: "run time".to_owned(),
             points: vec![end(0.0), end(run.ranks?.into())],
             ..Default::default()

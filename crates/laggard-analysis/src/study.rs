@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use itertools::Itertools;
-use laggard_model::{Chart, Diagnostic, Run, Stat, Table, TimeUnit};
+use laggard_model::{Diagnostic, Run, Stat, Table};
+use laggard_page::{Chart, TimeUnit};
 use serde::{Deserialize, Deserializer};
 
 use crate::compare::{Per, Renames};

@@ -76,7 +76,7 @@ pub fn spread(min: Option<f64>, mean: Option<f64>, max: Option<f64>) -> Timer {
 /// Keeps a figure that the program's users quote, as a fact and as a row of the table `figures`.
 pub fn quote(run: &mut Run, figure: &str, value: Option<f64>, unit: &str) {
     let Some(value) = value.filter(|value| value.is_finite()) else { return };
-    run.add_fact(figure, format!("{} {unit}", units::count(value)).trim_end());
+    run.remark(figure, format!("{} {unit}", units::count(value)).trim_end());
     let row = Table::of("figures", &[()]).text("figure", |()| figure).real("value", Unit::Plain, |()| value);
     append(run, row.text("unit", |()| unit).build());
 }

@@ -1,36 +1,34 @@
-//! The data that Laggard's stages share. Readers fill a [`Run`], analyses turn runs into an
-//! [`Answer`] made of [`Table`]s and [`Chart`]s, and renderers print those. Nothing here does I/O.
+//! The data that Laggard's stages share: a [`Run`] with its [`Timer`]s and [`Factor`]s, and typed
+//! [`Table`]s. Nothing here does I/O, or holds a page or a chart.
 //!
 //! Times are seconds, sizes are bytes, and an unknown value is `None`, never 0.
 
-mod answer;
 mod call_tree;
 mod calls;
-mod chart;
 mod coupling;
 mod diagnostic;
-mod document;
+mod factor;
 mod io;
 mod part;
+mod phases;
 mod run;
+pub mod statistics;
 mod table;
 mod timer;
 pub mod units;
 mod usage;
 
-pub use answer::{Answer, Block, Finding};
 pub use call_tree::{CallTree, Node};
 pub use calls::{Call, Calls, Messages, RankCalls};
-pub use chart::{Axis, Chart, Curve, Fill, Point};
 pub use coupling::{Component, Coupling};
 pub use diagnostic::{Diagnostic, Level};
-pub use document::{Document, Section};
+pub use factor::{Factor, FactorOrigin};
 pub use io::{IoFile, IoFlow, IoGroup, IoLayer, IoPlace, IoSums, IoTimes};
 pub use part::{Part, Structure};
+pub use phases::{PhaseTimes, RecipeText, TimelineCell};
 pub use run::Run;
 pub use table::{Cell, Column, Table, TableBuilder, Unit, Values};
-pub use timer::{Gap, Kind, Origin, Phase, Sample, Stat, Timer, TimerId};
-pub use units::TimeUnit;
+pub use timer::{Gap, Kind, Origin, Phase, Role, Sample, Stat, Timer, TimerId};
 pub use usage::{Bounds, CpuTimes, RankTime, Usage, UsageSummary};
 
 /// Of exports and datasets. Datasets and JSON exports hold the model as serde names it, so renaming a

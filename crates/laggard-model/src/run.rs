@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Coupling, IoLayer, Name, Part, Stat, Table, Usage};
+use crate::{Coupling, Factor, IoLayer, Name, Part, Stat, Table, Usage};
 
 /// Climate models' usual calendar has no leap years.
 const DAYS_A_YEAR: f64 = 365.0;
@@ -31,8 +31,11 @@ pub struct Run {
     pub problem_size: Option<f64>,
     /// The program reached its end and its tables are whole.
     pub complete: bool,
-    /// Anything else worth showing, as label and text.
-    pub facts: Vec<(Name, String)>,
+    /// What else its files state that can tell it from other runs. Each name occurs once.
+    pub factors: Vec<Factor>,
+    /// Results and caveats worth showing, as label and text. They never tell runs apart.
+    #[serde(rename = "facts")]
+    pub remarks: Vec<(Name, String)>,
     /// The first is the one that analyses use.
     pub parts: Vec<Part>,
     pub usage: Usage,
@@ -88,8 +91,12 @@ impl Run {
         self.coupling.charged_cores.or(self.cores())
     }
 
-    pub fn add_fact(&mut self, label: &str, text: impl Into<String>) {
-        self.facts.push((label.into(), text.into()));
+    pub fn factor(&self, name: &str) -> Option<&Factor> {
+        self.factors.iter().find(|factor| factor.name == name)
+    }
+
+    pub fn remark(&mut self, label: &str, text: impl Into<String>) {
+        self.remarks.push((label.into(), text.into()));
     }
 
     pub fn add_source(&mut self, source: &str) {

@@ -84,6 +84,20 @@ pub enum Cell<'a> {
     Range(Bounds),
 }
 
+impl<'a> Cell<'a> {
+    pub fn text(self) -> Option<&'a str> {
+        if let Cell::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn integer<T: TryFrom<i64>>(self) -> Option<T> {
+        if let Cell::Integer(value) = self { value.try_into().ok() } else { None }
+    }
+
+    pub fn real(self) -> Option<f64> {
+        if let Cell::Real(value) = self { Some(value) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub name: Name,

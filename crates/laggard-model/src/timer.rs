@@ -23,11 +23,34 @@ pub enum Kind {
     Overhead,
     /// Only gathers other timers, so it is never the cause of anything.
     Umbrella,
+    /// Ranks meet in it, so it holds communication, waiting or both. It is not known to be an MPI call.
+    Exchange,
+}
+
+/// A part that a timer plays in its program, where that is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It is called once a time step.
+    TimeStep,
+    /// It holds the time steps.
+    TimeLoop,
+    /// It is all of a rank's time in MPI.
+    AllMpi,
+    /// It is a collective MPI call.
+    Collective,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 7] =
-        [Kind::Unknown, Kind::Computation, Kind::Mpi, Kind::Wait, Kind::Io, Kind::Overhead, Kind::Umbrella];
+    pub const ALL: [Kind; 8] = [
+        Kind::Unknown,
+        Kind::Computation,
+        Kind::Mpi,
+        Kind::Wait,
+        Kind::Io,
+        Kind::Overhead,
+        Kind::Umbrella,
+        Kind::Exchange,
+    ];
 
     pub fn name(self) -> Option<&'static str> {
         match self {
@@ -38,7 +61,13 @@ impl Kind {
             Kind::Io => Some("io"),
             Kind::Overhead => Some("overhead"),
             Kind::Umbrella => Some("umbrella"),
+            Kind::Exchange => Some("exchange"),
         }
+    }
+
+    /// Whether a rank can wait in it for others, so that the rank with the most time there is a victim.
+    pub fn may_wait(self) -> bool {
+        matches!(self, Kind::Mpi | Kind::Wait | Kind::Exchange)
     }
 }
 
@@ -147,6 +176,8 @@ pub struct Timer {
     /// The enclosing timer. [`Structure`](crate::Structure) says how far it can be trusted.
     pub parent: Option<TimerId>,
     pub kind: Kind,
+    #[serde(skip)]
+    pub role: Option<Role>,
     pub phase: Option<Phase>,
     /// The part of a coupled model that it belongs to, such as `ATM`.
     pub component: Option<Name>,

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use laggard::model::{self, Block, TimeUnit};
+use laggard::page::{Block, TimeUnit};
 use laggard::render::{json, markdown, terminal};
 use pyo3::prelude::*;
 
@@ -26,7 +26,7 @@ pub fn plain(page: &[Block], unit: TimeUnit) -> PyResult<String> {
 
 #[pyclass(frozen, module = "laggard._native")]
 pub struct Answer {
-    without_tables: model::Answer,
+    without_tables: laggard::page::Answer,
     #[pyo3(get)]
     tables: Vec<Py<Table>>,
     #[pyo3(get)]
@@ -34,7 +34,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn new(py: Python<'_>, mut answer: model::Answer, slower: bool) -> PyResult<Self> {
+    pub fn new(py: Python<'_>, mut answer: laggard::page::Answer, slower: bool) -> PyResult<Self> {
         let tables = answer.tables.drain(..).map(|table| Py::new(py, Table(table))).collect::<PyResult<_>>()?;
         Ok(Self { without_tables: answer, tables, slower })
     }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use laggard::analysis::{Selection, export};
-use laggard::model::{self, Run};
+use laggard::model::Run;
 use pyo3::prelude::*;
 
 use crate::answer::Answer;
@@ -33,6 +33,6 @@ impl Runs {
 #[pyfunction]
 pub fn read(py: Python<'_>, arguments: Vec<OsString>, jobs: Option<NonZeroUsize>) -> PyResult<(Runs, Answer)> {
     let input = crate::work(py, jobs, || laggard::cli::read(arguments))?;
-    let answer = model::Answer { diagnostics: input.diagnostics, ..model::Answer::default() };
+    let answer = laggard::page::Answer { diagnostics: input.diagnostics, ..laggard::page::Answer::default() };
     Ok((Runs(input.runs.into()), Answer::new(py, answer, false)?))
 }

@@ -40,7 +40,7 @@ impl Table {
 
     fn text(&self, rows: usize) -> PyResult<String> {
         let head = self.0.slice(0..rows.min(self.0.len()));
-        crate::answer::plain(&[model::Block::Table(head)], model::TimeUnit::default())
+        crate::answer::plain(&[laggard::page::Block::Table(head)], laggard::page::TimeUnit::default())
     }
 
     fn stream<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyCapsule>> {

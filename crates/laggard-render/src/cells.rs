@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use laggard_model::{Cell, Column, TimeUnit, Unit, units};
+use laggard_model::{Cell, Column, Unit, units};
+use laggard_page::TimeUnit;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Spells out the characters with which a name from a log could steer a terminal.

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use laggard_model::{Answer, Cell, FORMAT_VERSION, Finding, Table};
+use laggard_model::{Cell, FORMAT_VERSION, Table};
+use laggard_page::{Answer, Conclusion};
 use serde_json::{Value, json};
 
 pub fn write_answer(out: &mut dyn Write, answer: &Answer, tables: &[&Table]) -> io::Result<()> {
@@ -14,7 +15,7 @@ pub fn write_answer(out: &mut dyn Write, answer: &Answer, tables: &[&Table]) -> 
     }
     write!(out, "}},\n\"findings\": ")?;
     write_list(out, &answer.findings, |out, finding| {
-        let Finding { kind, text, advice, seconds, run, timer, origin } = finding;
+        let Conclusion { kind, text, advice, seconds, run, timer, origin } = finding;
         let (file, line) = origin.as_ref().map(|origin| (&*origin.file, origin.line)).unzip();
         let finding = json!({
             "kind": kind, "text": text, "advice": advice, "seconds": seconds,

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laggard_model::{Cell, Table, TimeUnit};
+use laggard_model::{Cell, Table};
+use laggard_page::TimeUnit;
 
 use crate::cells;
 use crate::figure::escape;

@@ -1,6 +1,7 @@
 //! Fits a table to the width of a terminal.
 
-use laggard_model::{Column, Table, TimeUnit, Unit, Values};
+use laggard_model::{Column, Table, Unit, Values};
+use laggard_page::TimeUnit;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cells;

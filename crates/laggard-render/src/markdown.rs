@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laggard_model::{Block, Table, TimeUnit, Values};
+use laggard_model::{Table, Values};
+use laggard_page::{Block, TimeUnit};
 
 use crate::cells;
 

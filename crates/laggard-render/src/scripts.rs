@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laggard_model::{Cell, Table, TimeUnit, Unit};
+use laggard_model::{Cell, Table, Unit};
+use laggard_page::TimeUnit;
 
 use crate::cells::visible;
 use crate::delimited::inert;

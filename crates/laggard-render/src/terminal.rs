@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use laggard_model::{Block, Table, TimeUnit};
+use laggard_model::Table;
+use laggard_page::{Block, TimeUnit};
 use unicode_width::UnicodeWidthStr;
 
 use crate::cells::{Grade, grade, shorten, visible};

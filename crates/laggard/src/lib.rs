@@ -16,6 +16,7 @@ use std::path::PathBuf;
 pub use laggard_analysis as analysis;
 pub use laggard_formats as formats;
 pub use laggard_model as model;
+pub use laggard_page as page;
 pub use laggard_render as render;
 pub use laggard_store as store;
 

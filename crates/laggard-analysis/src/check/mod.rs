@@ -8,7 +8,8 @@ mod simulation;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Diagnostic, Kind, Run, TimeUnit};
+use laggard_model::{Diagnostic, Kind, Run};
+use laggard_page::{Answer, TimeUnit};
 
 use self::noise::Noise;
 use crate::compare::{self, Sides, identity};

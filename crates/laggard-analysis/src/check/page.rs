@@ -1,7 +1,8 @@
 //! Verdicts for people and for programs.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Table, TimeUnit, Unit, units};
+use laggard_model::{Table, Unit, units};
+use laggard_page::{Answer, TimeUnit};
 
 use super::{Judged, LEAST_WITH_NOISE, Verdict};
 use crate::compare::Sides;

@@ -4,7 +4,8 @@ pub(crate) mod changes;
 pub(crate) mod remarks;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Axis, Bounds, Chart, Diagnostic, Fill, Kind, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Bounds, Diagnostic, Kind, Run, Table, Unit, units};
+use laggard_page::{Answer, Axis, Chart, Fill, TimeUnit};
 
 use self::changes::Change;
 use self::remarks::{describe_unexplained, elsewhere, unexplained, unmatched};

@@ -1,7 +1,8 @@
 //! What a ranking of causes leaves out.
 
 use itertools::Itertools;
-use laggard_model::{Kind, TimeUnit, units};
+use laggard_model::{Kind, units};
+use laggard_page::TimeUnit;
 
 use super::SMALL;
 use super::changes::Change;

@@ -8,7 +8,8 @@ mod phases;
 mod testing;
 
 use itertools::Itertools;
-use laggard_model::{Finding, Part, Run, TimeUnit, Timer, TimerId, units};
+use laggard_model::{Part, Run, Timer, TimerId, units};
+use laggard_page::{Conclusion, TimeUnit};
 
 use crate::statistics::descending;
 use crate::{Measure, io};
@@ -30,13 +31,14 @@ pub(crate) enum Claim {
 
 pub(crate) struct Proposal {
     /// Its text does not yet say what could be saved.
-    pub finding: Finding,
+    pub finding: Conclusion,
     pub claims: Vec<Claim>,
 }
 
 impl Proposal {
     pub fn new(kind: &'static str, seconds: f64, text: String, advice: &str) -> Self {
-        let finding = Finding { kind, text, advice: advice.to_owned(), seconds: Some(seconds), ..Finding::default() };
+        let finding =
+            Conclusion { kind, text, advice: advice.to_owned(), seconds: Some(seconds), ..Conclusion::default() };
         Self { finding, claims: Vec::new() }
     }
 
@@ -68,7 +70,7 @@ impl<'a> Stakes<'a> {
         Self { run, time, budget: time, unit }
     }
 
-    pub fn choose(&self, proposals: impl IntoIterator<Item = Proposal>) -> Vec<Finding> {
+    pub fn choose(&self, proposals: impl IntoIterator<Item = Proposal>) -> Vec<Conclusion> {
         let (mut findings, mut claimed, mut left) = (Vec::new(), Vec::new(), self.budget);
         for Proposal { mut finding, claims } in
             proposals.into_iter().sorted_by(|a, b| descending(a.finding.seconds, b.finding.seconds))
@@ -91,7 +93,7 @@ impl<'a> Stakes<'a> {
             let origin = || Some(self.run.main()?.timers.first()?.origin.clone());
             let source = || laggard_model::Origin { file: self.run.source().into(), line: 0 };
             finding.origin = finding.origin.or_else(origin).or_else(|| Some(source()));
-            findings.push(Finding { run: Some(self.run.label.clone()), ..finding });
+            findings.push(Conclusion { run: Some(self.run.label.clone()), ..finding });
         }
         findings
     }
@@ -130,7 +132,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-pub fn of_run(run: &Run, unit: TimeUnit) -> Vec<Finding> {
+pub fn of_run(run: &Run, unit: TimeUnit) -> Vec<Conclusion> {
     let of_timers = |subject: Subject<'_>| {
         let rules = [phases::start_up, phases::output, phases::idle_ranks, phases::untimed];
         subject.parallel_losses().into_iter().chain(rules.into_iter().filter_map(|rule| rule(&subject))).collect_vec()
@@ -140,8 +142,8 @@ pub fn of_run(run: &Run, unit: TimeUnit) -> Vec<Finding> {
 }
 
 /// The largest of many runs' findings, each led by its run's label.
-pub(crate) fn largest(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
-    let labelled = |finding: Finding| Finding {
+pub(crate) fn largest(findings: impl Iterator<Item = Conclusion>) -> Vec<Conclusion> {
+    let labelled = |finding: Conclusion| Conclusion {
         text: format!("{}: {}", finding.run.as_deref().unwrap_or_default(), finding.text),
         ..finding
     };

@@ -1,4 +1,5 @@
-use laggard_model::{Origin, Part, RankTime, Run, Structure, TimeUnit, Timer};
+use laggard_model::{Origin, Part, RankTime, Run, Structure, Timer};
+use laggard_page::TimeUnit;
 
 use super::{Proposal, Subject};
 

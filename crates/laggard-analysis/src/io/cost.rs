@@ -1,7 +1,8 @@
 //! The time that a run lost to I/O.
 
 use itertools::{EitherOrBoth, Itertools};
-use laggard_model::{IoLayer, IoPlace, IoTimes, Run, TimeUnit, units};
+use laggard_model::{IoLayer, IoPlace, IoTimes, Run, units};
+use laggard_page::TimeUnit;
 
 use super::layers;
 

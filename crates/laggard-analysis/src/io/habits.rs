@@ -1,6 +1,7 @@
 //! What is wrong with a run's I/O.
 
-use laggard_model::{IoFlow, IoLayer, IoPlace, IoSums, Run, TimeUnit, units};
+use laggard_model::{IoFlow, IoLayer, IoPlace, IoSums, Run, units};
+use laggard_page::TimeUnit;
 
 use super::cost::{self, Cost};
 use super::layers;

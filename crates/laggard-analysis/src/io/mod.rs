@@ -5,7 +5,8 @@ mod habits;
 mod tables;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Diagnostic, Finding, IoFlow, IoLayer, IoPlace, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Diagnostic, IoFlow, IoLayer, IoPlace, Run, Table, Unit, units};
+use laggard_page::{Answer, Conclusion, TimeUnit};
 
 use self::cost::Cost;
 pub(crate) use self::habits::proposals;
@@ -57,7 +58,7 @@ fn layers(run: &Run) -> &[IoLayer] {
     run.io.as_deref().unwrap_or_default()
 }
 
-fn findings_of(run: &Run, unit: TimeUnit) -> Vec<Finding> {
+fn findings_of(run: &Run, unit: TimeUnit) -> Vec<Conclusion> {
     Stakes::of(run, unit).choose(proposals(run, unit))
 }
 

@@ -6,7 +6,8 @@ mod page;
 mod timeline;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Cell, Diagnostic, Run, Table, TimeUnit};
+use laggard_model::{Cell, Diagnostic, Run, Table};
+use laggard_page::{Answer, TimeUnit};
 
 pub use timeline::timeline;
 

@@ -1,7 +1,8 @@
 //! The summary for people.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Block, Cell, Kind, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Cell, Kind, Run, Table, Unit, units};
+use laggard_page::{Answer, Block, TimeUnit};
 
 use super::{Options, Row};
 use crate::show;

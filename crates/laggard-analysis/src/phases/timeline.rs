@@ -2,7 +2,8 @@
 //! so that phases shorter than a bin show in proportion.
 
 use itertools::Itertools;
-use laggard_model::{Axis, Bounds, Chart, Fill, Run, TimeUnit, units};
+use laggard_model::{Bounds, Run, units};
+use laggard_page::{Axis, Chart, Fill, TimeUnit};
 use rustc_hash::FxHashMap;
 
 use super::Row;

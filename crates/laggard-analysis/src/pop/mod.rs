@@ -3,7 +3,8 @@
 mod metrics;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Bounds, CpuTimes, Diagnostic, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Bounds, CpuTimes, Diagnostic, Run, Table, Unit, units};
+use laggard_page::{Answer, TimeUnit};
 
 use self::metrics::Metrics;
 use crate::series::{self, Series};

@@ -5,9 +5,8 @@ mod least_squares;
 mod model;
 
 use itertools::Itertools;
-use laggard_model::{
-    Answer, Block, Bounds, Chart, Curve, Diagnostic, Fill, Kind, Point, Run, Stat, Table, TimeUnit, Unit, units,
-};
+use laggard_model::{Bounds, Diagnostic, Kind, Run, Stat, Table, Unit, units};
+use laggard_page::{Answer, Block, Chart, Curve, Fill, Point, TimeUnit};
 
 use self::advice::{Advice, REACH};
 use self::model::{Estimate, FEWEST_SIZES, Model};

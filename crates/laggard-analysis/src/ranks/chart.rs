@@ -2,7 +2,8 @@
 //! a single odd one still shows.
 
 use itertools::Itertools;
-use laggard_model::{Axis, Bounds, Chart, Curve, Fill, Point, TimeUnit};
+use laggard_model::Bounds;
+use laggard_page::{Axis, Chart, Curve, Fill, Point, TimeUnit};
 
 use super::spread::{Spread, Value};
 use super::stragglers::Stragglers;

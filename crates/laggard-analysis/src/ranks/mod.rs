@@ -7,7 +7,8 @@ mod spread;
 mod stragglers;
 mod tables;
 
-use laggard_model::{Answer, Chart, Diagnostic, Run, TimeUnit, units};
+use laggard_model::{Diagnostic, Run, units};
+use laggard_page::{Answer, Chart, TimeUnit};
 
 use self::spread::Spread;
 use self::stragglers::Stragglers;

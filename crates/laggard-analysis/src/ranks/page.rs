@@ -1,7 +1,8 @@
 //! What `ranks` shows people.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Calls, Messages, RankCalls, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Calls, Messages, RankCalls, Run, Table, Unit, units};
+use laggard_page::{Answer, TimeUnit};
 
 use super::slowest::{self, Slowest};
 use super::spread::{Pick, Spread, Value, by_rank, typical};

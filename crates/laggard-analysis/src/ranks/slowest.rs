@@ -1,7 +1,8 @@
 //! What can be said of the ranks when a summary only names each timer's slowest.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Name, Part, Run, TimeUnit, Timer, TimerId};
+use laggard_model::{Kind, Name, Part, Run, Timer, TimerId};
+use laggard_page::TimeUnit;
 use rustc_hash::FxHashMap;
 
 use super::spread::{MOST_OF_THE_EXCESS, Pick, is_all_mpi, is_waiting};

@@ -1,7 +1,8 @@
 //! The ranks and nodes that stand out, judged by medians so that they do not hide one another.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Name, TimeUnit};
+use laggard_model::{Kind, Name};
+use laggard_page::TimeUnit;
 
 use super::spread::{Spread, Value, typical};
 use crate::findings::{Claim, Proposal};

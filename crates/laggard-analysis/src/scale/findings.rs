@@ -1,7 +1,8 @@
 //! Why a series loses time, in a few sentences.
 
 use itertools::Itertools;
-use laggard_model::{Finding, Kind, TimeUnit, units};
+use laggard_model::{Kind, units};
+use laggard_page::{Conclusion, TimeUnit};
 
 use super::grid::Grid;
 use super::losses::{self, Loss};
@@ -19,7 +20,7 @@ const MOST_TIMERS: usize = 3;
 /// A larger size that gains less than this part of the ideal gain has not helped.
 const HARDLY: f64 = 0.2;
 
-pub fn find(grid: &Grid<'_, '_>, losses: &[Loss<'_, '_>], pop: &[pop::Column<'_>], unit: TimeUnit) -> Vec<Finding> {
+pub fn find(grid: &Grid<'_, '_>, losses: &[Loss<'_, '_>], pop: &[pop::Column<'_>], unit: TimeUnit) -> Vec<Conclusion> {
     let (series, last) = (grid.series, grid.series.last());
     let is_cause = |loss: &&Loss<'_, '_>| loss.is_cause() && loss.blame.own >= LEAST_LOSS * last.time;
     let causes =

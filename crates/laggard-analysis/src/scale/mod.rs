@@ -6,7 +6,8 @@ mod losses;
 pub(crate) mod views;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Chart, Diagnostic, Phase, Run, Structure, Table, TimeUnit, Unit, units};
+use laggard_model::{Diagnostic, Phase, Run, Structure, Table, Unit, units};
+use laggard_page::{Answer, Chart, TimeUnit};
 
 use self::grid::{Grid, Line};
 use self::losses::Loss;

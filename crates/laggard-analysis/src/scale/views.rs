@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use laggard_model::{Axis, Chart, Curve, Point, Table, TimeUnit, Unit, units};
+use laggard_model::{Table, Unit, units};
+use laggard_page::{Axis, Chart, Curve, Point, TimeUnit};
 
 use super::grid::Line;
 use crate::series::Series;

@@ -1,7 +1,8 @@
 //! A coupled run's throughput, cost and components, as CIME's getTiming gives them.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Run, Table, Unit, units};
+use laggard_page::{Answer, TimeUnit};
 
 use crate::layout::{self, RankGroup};
 

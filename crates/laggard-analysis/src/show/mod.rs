@@ -4,7 +4,8 @@ pub(crate) mod coupled;
 mod totals;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Block, Gap, Part, Run, Stat, Table, TimeUnit, TimerId, Unit, units};
+use laggard_model::{Gap, Part, Run, Stat, Table, TimerId, Unit, units};
+use laggard_page::{Answer, Block, TimeUnit};
 
 use crate::export::{self, TimerRow};
 use crate::statistics::descending;
@@ -80,7 +81,7 @@ pub(crate) fn facts(run: &Run, unit: TimeUnit) -> Vec<(String, String)> {
     ];
     let common =
         common.into_iter().chain(coupled::facts(run, unit)).filter_map(|(label, text)| Some((label.to_owned(), text?)));
-    common.chain(run.facts.iter().map(|(label, text)| (label.to_string(), text.clone()))).collect()
+    common.chain(run.remarks.iter().map(|(label, text)| (label.to_string(), text.clone()))).collect()
 }
 
 fn parts(run: &Run) -> String {

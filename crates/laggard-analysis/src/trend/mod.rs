@@ -5,7 +5,8 @@ mod segments;
 mod shifts;
 
 use itertools::Itertools;
-use laggard_model::{Answer, Axis, Chart, Curve, Diagnostic, Point, Run, Table, TimeUnit, Unit, units};
+use laggard_model::{Diagnostic, Run, Table, Unit, units};
+use laggard_page::{Answer, Axis, Chart, Curve, Point, TimeUnit};
 
 use self::page::{conclude, display, sparkline};
 use self::shifts::{Shift, Shifts};

@@ -1,7 +1,8 @@
 //! A history in words, and as a sparkline.
 
 use itertools::Itertools;
-use laggard_model::{Answer, Table, TimeUnit, Unit, units};
+use laggard_model::{Table, Unit, units};
+use laggard_page::{Answer, TimeUnit};
 
 use super::shifts::{Shift, Shifts};
 use super::{MOST_CAUSES, Options, name, size};

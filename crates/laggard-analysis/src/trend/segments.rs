@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::statistics::median_of;
+use crate::statistics::quantile;
 
 /// One slow run is an outlier; it takes two to make a step.
 const SHORTEST: usize = 2;
@@ -27,7 +27,7 @@ pub struct Segment {
 /// The standard deviation, from the differences between neighbours, which steps hardly touch.
 pub fn noise(values: &[f64]) -> f64 {
     let mut gaps: Vec<f64> = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
-    let middle = median_of(&mut gaps).unwrap_or(0.0);
+    let middle = quantile(&mut gaps, 0.5).unwrap_or(0.0);
     // Times with few digits often tie, and then the median is 0. The mean of the smaller gaps is not.
     let kept = gaps.len() - gaps.len().div_ceil(10).min(gaps.len().saturating_sub(1));
     if kept < gaps.len() {

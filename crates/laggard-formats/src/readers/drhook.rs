@@ -170,7 +170,7 @@ fn build(profiles: &[Profile]) -> Run {
     }
     let has_all_ranks = run.ranks == Some(profiles.len() as u32);
     if !has_all_ranks {
-        run.add_fact("profiles", format!("of {} of the ranks", profiles.len()));
+        run.remark("profiles", format!("of {} of the ranks", profiles.len()));
     }
     let mut part = gather.into_part(has_all_ranks);
     part.timers.iter_mut().filter(|timer| timer.name.starts_with("MPL_")).for_each(|timer| timer.kind = Kind::Mpi);

@@ -116,6 +116,6 @@ fn merge(mut components: Vec<Run>) -> Run {
     let sizes = components.iter().filter_map(|component| component.ranks).join(" and ");
     let named = components.into_iter().zip(1..).map(|(run, number)| (format!("component {number}"), run));
     let mut run = Run { ranks: None, ..report::merge(named.collect(), 0) };
-    run.add_fact("components", format!("on {sizes} ranks; the job's size is not printed"));
+    run.remark("components", format!("on {sizes} ranks; the job's size is not printed"));
     run
 }

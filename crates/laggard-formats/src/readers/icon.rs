@@ -52,7 +52,7 @@ impl LineReader for Reader {
             let mut report = Report::new(&FORMAT, Structure::SharedTree, sink.origin(line.number));
             report.run.ranks = if columns.has("min rank") { self.work_ranks } else { Some(1) };
             if take(&mut self.is_truncated) {
-                report.run.add_fact("timers", "some are missing, as ICON found their nesting inconsistent");
+                report.run.remark("timers", "some are missing, as ICON found their nesting inconsistent");
             }
             self.table = Some(OpenTable { report, columns, indents: Indents::default() });
         } else if let Some(table) = self.table.as_mut().filter(|_| !text.trim_ascii().is_empty()) {

@@ -122,7 +122,7 @@ impl Reader {
         let mut run = Run { ranks, threads, problem_size: points, ..Run::new(FORMAT.name, sink.file()) };
         run.complete = succeeded && !lost_lines;
         if let Some(count) = io_ranks.filter(|&count| count > 0) {
-            run.add_fact("I/O ranks", format!("{count} more"));
+            run.remark("I/O ranks", format!("{count} more"));
         }
         add_timers(&intervals, &mut run, sink);
         let steps = intervals.iter().filter(|interval| interval.is_step() && interval.domain == 1).collect_vec();

@@ -1,7 +1,8 @@
 //! Curves and fills, with their legend to the right.
 
 use itertools::Itertools;
-use laggard_model::{Axis, Bounds, Chart, Curve, units};
+use laggard_model::{Bounds, units};
+use laggard_page::{Axis, Chart, Curve};
 
 use super::canvas::{Anchor, Canvas, FONT_SIZE, INK, text_width};
 use super::scale::Scale;

@@ -4,7 +4,7 @@ mod canvas;
 mod lines;
 mod scale;
 
-use laggard_model::Chart;
+use laggard_page::Chart;
 use resvg::{tiny_skia, usvg};
 
 pub(crate) use self::canvas::escape;

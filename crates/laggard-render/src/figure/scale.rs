@@ -1,7 +1,7 @@
 //! Places values along an axis, and chooses its ticks.
 
 use itertools::Itertools;
-use laggard_model::Axis;
+use laggard_page::Axis;
 
 pub struct Scale {
     logarithmic: bool,

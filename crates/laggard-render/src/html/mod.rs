@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laggard_model::{Block, Cell, Document, Node, Section, Table, TimeUnit, Values};
+use laggard_model::{Cell, Node, Table, Values};
+use laggard_page::{Block, Document, Section, TimeUnit};
 
 use crate::cells::{self, Grade};
 use crate::delimited;

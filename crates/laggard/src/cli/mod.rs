@@ -11,7 +11,8 @@ use std::ffi::OsString;
 use std::io;
 
 use crate::formats::{Input, Options, Wanted};
-use crate::model::{Answer, Diagnostic, Level};
+use crate::model::{Diagnostic, Level};
+use crate::page::Answer;
 use anyhow::Result;
 use clap::Parser;
 use itertools::Itertools;

@@ -6,7 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::formats::Wanted;
-use crate::model::{Answer, Block, Chart, Table, TimeUnit};
+use crate::model::Table;
+use crate::page::{Answer, Block, Chart, TimeUnit};
 use crate::render::{delimited, figure, json, markdown, scripts, terminal};
 use crate::store::dataset::Dataset;
 use crate::store::{parquet, sql};

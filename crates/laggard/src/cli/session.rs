@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::formats::{ColumnChoice, Input, Options};
-use crate::model::{Answer, Diagnostic, Level, Run};
+use crate::model::{Diagnostic, Level, Run};
+use crate::page::Answer;
 use crate::render::visible;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};

@@ -115,7 +115,7 @@ impl Profile {
         run.add_source(&self.origin.file);
         run.case = Some(self.grid_and_compset.join(" ")).filter(|case| !case.is_empty());
         run.date = job::date_of(&self.lid).or(run.date);
-        self.facts.iter().for_each(|(label, text)| run.add_fact(label, text));
+        self.facts.iter().for_each(|(label, text)| run.remark(label, text));
         let days = self.length.days(run.steps);
         run.simulated_days = days.or(run.simulated_days);
         if !self.complete {

@@ -78,10 +78,10 @@ impl Job {
         run.date = start.map(|start| jiff::tz::Offset::UTC.to_datetime(start).to_string());
         run.ranks = self.ranks.filter(|&ranks| ranks > 0);
         run.elapsed = self.elapsed.filter(|&seconds| seconds >= 0.0 && !self.is_unfinished);
-        self.id.iter().for_each(|id| run.add_fact("job", id.to_string()));
+        self.id.iter().for_each(|id| run.remark("job", id.to_string()));
         let release = self.metadata.iter().find(|(key, _)| key == "lib_ver").map(|(_, release)| format!("{release}, "));
         let precision = if self.has_whole_seconds() { " (elapsed time is up to 2 s too long)" } else { "" };
-        run.add_fact("Darshan", format!("{}log format {}{precision}", release.unwrap_or_default(), self.format));
+        run.remark("Darshan", format!("{}log format {}{precision}", release.unwrap_or_default(), self.format));
     }
 
     pub fn table(&self) -> Table {

@@ -26,7 +26,7 @@ pub fn build(mut report: Report, diagnostics: &mut Vec<Diagnostic>) -> Run {
     let hosts = report.ranks.iter().filter_map(|rank| rank.host.as_ref()).dedup().unique().count();
     run.nodes = Some(hosts as u32).filter(|&hosts| hosts > 0);
     run.complete = report.complete;
-    run.add_fact("mpiP", format!("{} {}", report.version, report.options).trim());
+    run.remark("mpiP", format!("{} {}", report.version, report.options).trim());
 
     report.fault = report.fault.take().or_else(|| fault(&report));
     let calls = merge_sites(&report);

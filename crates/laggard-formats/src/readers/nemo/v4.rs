@@ -161,7 +161,7 @@ impl Timing {
         let reports = reports.into_iter().skip(usize::from(!has_means));
         let mut run = report::merge(reports.map(|(name, r)| (name.to_owned(), r.into_run(self.ended))).collect(), 0);
         run.ranks = ranks;
-        run.add_fact("sections", "each has its own time, without that of the sections in it");
+        run.remark("sections", "each has its own time, without that of the sections in it");
         quote(&mut run, "throughput", self.years_a_day, "simulated years a day");
         if !self.usage.is_empty() {
             run.parts.push(self.waits.into_part(ranks == Some(self.usage.len() as u32)));

@@ -168,10 +168,10 @@ fn nest_by_convention(part: &mut Part) {
 fn add_facts(log: &RankLog, run: &mut Run) {
     if let Some(last) = log.milestones.iter().rev().find(|milestone| milestone.memory_total.is_some()) {
         let each = last.memory_max.map_or(String::new(), |max| format!(", at most {} a rank", units::bytes(max)));
-        run.add_fact("peak memory", format!("{} in all{each}", units::bytes(last.memory_total.unwrap_or_default())));
+        run.remark("peak memory", format!("{} in all{each}", units::bytes(last.memory_total.unwrap_or_default())));
     }
     if let Some(last) = log.milestones.last().filter(|_| !run.complete) {
-        run.add_fact("last milestone", format!("{}, after {} s", last.label, units::significant(last.time)));
+        run.remark("last milestone", format!("{}, after {} s", last.label, units::significant(last.time)));
     }
 }
 

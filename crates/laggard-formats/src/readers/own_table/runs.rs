@@ -153,7 +153,7 @@ fn build(entries: Vec<Entry>) -> Result<Run, String> {
     let Key { labels, case, ranks, threads, nodes } = entries[0].key.clone();
     let mut run = Run { case, ranks, threads, nodes, ..Run::new(FORMAT.name, &entries[0].timers[0].origin.file) };
     if !labels.is_empty() {
-        run.add_fact("run", labels.join(", "));
+        run.remark("run", labels.join(", "));
     }
     let (mut gather, mut lines) = (Gather::new("run", Structure::Flat), FxHashMap::default());
     for (entry, timer) in entries.iter().flat_map(|entry| entry.timers.iter().map(move |timer| (entry, timer))) {

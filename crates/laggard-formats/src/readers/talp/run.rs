@@ -17,7 +17,7 @@ const OMP_SCHEDULING: &[&str] = &["ompSchedulingTime", "notUsefulOMPScheduling"]
 pub fn build(metrics: &Metrics) -> Option<Run> {
     let mut run = Run::new(JSON.name, &metrics.origin.file);
     run.date = metrics.date.clone();
-    metrics.version.iter().for_each(|version| run.add_fact("DLB", version));
+    metrics.version.iter().for_each(|version| run.remark("DLB", version));
     let whole = WHOLE_RUN.iter().find_map(|name| metrics.regions.iter().position(|region| region.name == *name));
     let region = metrics.regions.get(whole.unwrap_or(0))?;
     let overall = region.overall.as_ref();

@@ -45,7 +45,7 @@ fn build(mut files: Vec<File>, rank_at: Option<usize>, diagnostics: &mut Vec<Dia
     run.sources = files.iter().map(|file| file.path.to_string()).collect();
     run.ranks = named.and_then(|(name, at)| name.size(at));
     if named.is_some_and(|(name, at)| !name.declares_rank(at)) {
-        run.add_fact("rank", format!("from the file name: {} is rank {}", first.path, first.logs[0].rank));
+        run.remark("rank", format!("from the file name: {} is rank {}", first.path, first.logs[0].rank));
     }
     let (source, mut found) = (run.source().to_owned(), Vec::new());
     let logs = gather(files, &mut found);

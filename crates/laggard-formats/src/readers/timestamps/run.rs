@@ -82,7 +82,7 @@ fn choose<'a>(
         }
     };
     run.case = recipe.name.as_ref().map(Name::to_string);
-    run.add_fact("recipe", recipe.name.as_deref().into_iter().chain([how]).join(", "));
+    run.remark("recipe", recipe.name.as_deref().into_iter().chain([how]).join(", "));
     recipe
 }
 
@@ -120,7 +120,7 @@ fn add_wanted_tables(
     ];
     let names = recipe.tables.iter().map(|table| &*table.name);
     run.tables_on_request = names.clone().chain(common.map(|(name, _)| name)).map(Name::from).collect();
-    run.add_fact("tables", run.tables_on_request.join(", "));
+    run.remark("tables", run.tables_on_request.join(", "));
     // Empty tables are kept: they are the answer where a step never occurs.
     run.tables
         .extend(names.positions(|name| options.wants(name)).map(|table| tables::of_records(plan, table, records)));

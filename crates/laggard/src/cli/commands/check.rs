@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use crate::analysis::Fraction;
 use crate::analysis::check::{self, Verdict};
-use crate::model::Answer;
+use crate::page::Answer;
 use crate::render::junit;
 use anyhow::Result;
 

@@ -8,7 +8,8 @@ use crate::cli::output::{Format, Output};
 use crate::cli::session::{Inputs, Session};
 use crate::cli::{progress, tools};
 use crate::formats::{Options, Wanted};
-use crate::model::{Answer, Table, units};
+use crate::model::{Table, units};
+use crate::page::Answer;
 use crate::store::dataset::{Dataset, Ingest, Shard};
 
 #[derive(clap::Args)]

@@ -1,5 +1,6 @@
 use crate::formats::FORMATS;
-use crate::model::{Answer, Block, Table};
+use crate::model::Table;
+use crate::page::{Answer, Block};
 use anyhow::Result;
 
 use crate::cli::output::Output;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use crate::analysis::study::Study;
 use crate::analysis::{Fraction, predict};
-use crate::model::TimeUnit;
+use crate::page::TimeUnit;
 use anyhow::Result;
 
 use super::series::SeriesFlags;

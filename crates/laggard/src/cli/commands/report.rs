@@ -8,7 +8,7 @@ use crate::analysis::{compare, report};
 use crate::cli::output::write_file;
 use crate::cli::session::{Inputs, Session};
 use crate::formats::{Options, Wanted};
-use crate::model::{Block, Section, TimeUnit};
+use crate::page::{Block, Section, TimeUnit};
 use crate::render::html;
 
 const MOST_DIAGNOSTICS: usize = 50;

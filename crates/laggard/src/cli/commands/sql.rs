@@ -7,7 +7,8 @@ use crate::analysis::{Selection, export};
 use crate::cli::output::Output;
 use crate::cli::session::{Reading, Session};
 use crate::formats::{Options, Wanted};
-use crate::model::{Answer, Block, Table};
+use crate::model::Table;
+use crate::page::{Answer, Block};
 use crate::store::sql;
 
 #[derive(clap::Args)]

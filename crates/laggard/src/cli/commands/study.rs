@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use crate::analysis::study::{Report, Study};
-use crate::model::{Diagnostic, TimeUnit};
+use crate::model::Diagnostic;
+use crate::page::TimeUnit;
 use crate::render::scripts;
 use anyhow::{Context, Result};
 

@@ -1,4 +1,6 @@
-use crate::{Block, Chart, Node};
+use laggard_model::Node;
+
+use crate::{Block, Chart};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Section {

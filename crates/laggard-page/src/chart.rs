@@ -1,4 +1,4 @@
-use crate::Bounds;
+use laggard_model::Bounds;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Axis {

@@ -1,8 +1,8 @@
-use crate::{Diagnostic, Name, Origin, Table};
+use laggard_model::{Diagnostic, Name, Origin, Table};
 
-/// A conclusion in plain words.
+/// A finding in plain words.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Finding {
+pub struct Conclusion {
     pub kind: &'static str,
     /// What is wrong, the evidence, and what fixing it could save.
     pub text: String,
@@ -25,7 +25,7 @@ pub enum Block {
     /// Small print: how a figure was formed, or what was left out.
     Note(String),
     Facts(Vec<(String, String)>),
-    Findings(Vec<Finding>),
+    Findings(Vec<Conclusion>),
     Table(Table),
 }
 
@@ -35,7 +35,7 @@ pub struct Answer {
     pub page: Vec<Block>,
     /// The first is the default.
     pub tables: Vec<Table>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Conclusion>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -55,11 +55,11 @@ impl Answer {
     /// Records a finding and puts its text on the page.
     pub fn conclude(&mut self, kind: &'static str, seconds: Option<f64>, text: String) {
         self.page.push(Block::Text(text.clone()));
-        self.findings.push(Finding { kind, text, seconds, ..Finding::default() });
+        self.findings.push(Conclusion { kind, text, seconds, ..Conclusion::default() });
     }
 
     /// Puts findings on the page here.
-    pub fn report(&mut self, findings: Vec<Finding>) {
+    pub fn report(&mut self, findings: Vec<Conclusion>) {
         if !findings.is_empty() {
             self.findings.extend_from_slice(&findings);
             self.page.push(Block::Findings(findings));
