@@ -14,6 +14,7 @@ mod phases;
 mod run;
 pub mod statistics;
 mod table;
+pub mod tables;
 mod timer;
 pub mod units;
 mod usage;

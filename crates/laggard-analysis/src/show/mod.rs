@@ -96,7 +96,8 @@ fn parts(run: &Run) -> String {
 fn chosen_rows<'a>(run: &'a Run, part: &'a Part, options: &Options) -> Vec<TimerRow<'a>> {
     let is_shallow =
         |id| !part.structure.is_tree() || options.depth.is_none_or(|depth| part.ancestors(id).count() < depth);
-    let rows = TimerRow::all_of(run, part).filter(|row| row.matches(&options.timers) && is_shallow(row.id));
+    let rows =
+        TimerRow::all_of(run, part).filter(|row| options.timers.allows(row.timer, &row.path) && is_shallow(row.id));
     rows.sorted_by(|a, b| descending(a.timer.time(Stat::Mean), b.timer.time(Stat::Mean))).collect()
 }
 

@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use laggard_analysis::{Selection, export};
 use laggard_formats::{Input, Options};
-use laggard_model::{Diagnostic, Name, Run, Table};
+use laggard_model::{Diagnostic, Name, Run, Table, tables};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -77,7 +76,7 @@ fn table_path(dataset: &Dataset, table: &str, part: &str, file: usize) -> PathBu
 fn can_be_a_directory(name: &str) -> bool {
     let is_plain =
         name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-    is_plain && name.len() < 100 && !export::COMMON_TABLES.contains(&name)
+    is_plain && name.len() < 100 && !tables::COMMON.contains(&name)
 }
 
 /// Moves a run's own tables into `files`. Tables share a file only if they have the same columns,
@@ -107,7 +106,7 @@ pub fn write(dataset: &Dataset, part: &str, jobs: Vec<(Job, Input)>) -> Result<(
         |Input { runs, diagnostics }| runs.into_iter().zip([diagnostics].into_iter().chain(repeat(Vec::new())));
     let (runs, diagnostics): (Vec<Run>, Vec<_>) = inputs.into_iter().flat_map(of_input).unzip();
     // Empty tables too, so that a query over all parts always finds its columns.
-    let mut files = export::export(&runs, &export::COMMON_TABLES, &Selection::default())?.tables;
+    let mut files = tables::COMMON.iter().filter_map(|name| tables::named(&runs, name, |_| true)).collect_vec();
     let stored =
         runs.into_iter().zip(diagnostics).map(|(run, notes)| take_tables(run, notes, &mut files)).collect_vec();
     let staged = |path: PathBuf, bytes: Vec<u8>| Ok((stage(&path, &bytes)?, path));
