@@ -133,7 +133,7 @@ fn waits_for_another(aligned: &Aligned<'_>, growth: &[Growth], row: usize, sign:
             && other != row
             && !aligned.ancestors(row).any(|outer| outer == other)
     };
-    aligned.rows[row].first().kind == Kind::Unknown
+    matches!(aligned.rows[row].first().kind, Kind::Unknown | Kind::Exchange)
         && sign * mean > 0.0
         && min / mean < 0.5
         && (0..growth.len()).any(is_awaited)

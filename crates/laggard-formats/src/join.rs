@@ -1,6 +1,6 @@
 //! Gathers the pieces of each job and lets their format make runs of them.
 
-use laggard_model::{Diagnostic, Level, Run, Stat};
+use laggard_model::{Diagnostic, Level};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -43,19 +43,4 @@ pub fn join(sinks: Vec<Sink>) -> Input {
         diagnostics.extend(job.diagnostics);
     }
     Input { runs, diagnostics }
-}
-
-/// An export that was saved beside its inputs would pass for a repeat of them.
-pub fn drop_exported_copies(runs: &mut Vec<Run>) {
-    // Only a run from an export comes with a label.
-    let is_exported = |run: &Run| !run.label.is_empty();
-    if runs.iter().any(is_exported) {
-        let mark = |run: &Run| {
-            let timer = run.main()?.timers.first()?;
-            let name = timer.origin.file.rsplit('/').next()?.to_owned();
-            Some((name, timer.origin.line, timer.time(Stat::Mean)?.to_bits(), run.elapsed.map(f64::to_bits)))
-        };
-        let originals: FxHashSet<_> = runs.iter().filter(|run| !is_exported(run)).filter_map(mark).collect();
-        runs.retain(|run| !is_exported(run) || mark(run).is_none_or(|mark| !originals.contains(&mark)));
-    }
 }

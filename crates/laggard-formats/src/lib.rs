@@ -1,9 +1,9 @@
 //! Finds timing output, unpacks it, recognises it by content and reads it into runs.
 //!
 //! ```no_run
-//! let input = laggard_formats::read(&["runs/".into()], Default::default(), Vec::new(), &laggard_formats::Unwatched);
+//! let input = laggard_formats::read(&["runs/".into()], &Default::default(), &laggard_formats::Unwatched);
 //! for run in &input.runs {
-//!     println!("{}: {:?} s on {:?} ranks", run.label, run.elapsed, run.ranks);
+//!     println!("{}: {:?} s on {:?} ranks", run.source(), run.elapsed, run.ranks);
 //! }
 //! ```
 
@@ -25,7 +25,6 @@ use std::sync::Arc;
 
 use laggard_model::{Diagnostic, Run};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 pub use format::Format;
 pub use input::walk::{File, list};
@@ -36,7 +35,6 @@ pub use readers::{ColumnChoice, FORMATS};
 /// Everything that could be read, and what could not.
 #[derive(Debug, Default)]
 pub struct Input {
-    /// In the natural order of their sources.
     pub runs: Vec<Run>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -73,39 +71,29 @@ impl Scanned {
         self.0.iter().any(|sink| sink.has_failed)
     }
 
-    pub fn join(files: Vec<Self>, options: &Options) -> Input {
+    pub fn join(files: Vec<Self>) -> Input {
         let mut sinks: Vec<_> = files.into_iter().flat_map(|file| file.0).collect();
         sinks.sort_by(|a, b| naming::natural_order(a.file(), b.file()));
-        let mut input = join::join(sinks);
-        input.runs.iter_mut().for_each(|run| run.simulated_days = run.simulated_days.or(options.days));
-        input
+        join::join(sinks)
     }
 }
 
 impl Input {
-    /// Puts the runs in order and labels them.
-    fn arranged(mut self) -> Self {
+    /// Puts the runs in the natural order of their sources, and labels them.
+    pub fn arrange(&mut self) {
         self.runs.sort_by(|a, b| naming::natural_order(a.source(), b.source()));
-        join::drop_exported_copies(&mut self.runs);
         naming::label(&mut self.runs);
-        self
     }
 }
 
 /// Reads files, searches directories and tar archives, and takes `-` for standard input.
-/// `stored` are runs from elsewhere, to be labelled with these.
-pub fn read(paths: &[PathBuf], options: Options, stored: Vec<Run>, progress: &dyn Progress) -> Input {
+pub fn read(paths: &[PathBuf], options: &Arc<Options>, progress: &dyn Progress) -> Input {
     let (files, mut diagnostics) = list(paths);
-    let options = Arc::new(options);
     progress.start(files.iter().map(|file| file.size).sum());
-    let files = files.par_iter().with_max_len(1).map(|file| Scanned::read(file, &options, progress)).collect();
-    let mut input = Scanned::join(files, &options);
+    let files = files.par_iter().with_max_len(1).map(|file| Scanned::read(file, options, progress)).collect();
+    let mut input = Scanned::join(files);
     diagnostics.append(&mut input.diagnostics);
-    // A file that is read now is not read from a dataset as well.
-    let sources: FxHashSet<String> =
-        input.runs.iter().filter(|_| !stored.is_empty()).flat_map(|run| run.sources.clone()).collect();
-    input.runs.extend(stored.into_iter().filter(|run| !sources.contains(run.source())).map(|run| options.apply(run)));
-    Input { diagnostics, ..input }.arranged()
+    Input { diagnostics, ..input }
 }
 
 /// Reads files that are already in memory, given as name and content.
@@ -114,5 +102,5 @@ pub fn read_bytes(files: &[(&str, &[u8])], options: Options) -> Input {
     let scan = |&(name, mut bytes): &(&str, &[u8])| {
         Scanned(input::read_stream(&mut bytes, sink::Sink::new(name, &options), true))
     };
-    Scanned::join(files.iter().map(scan).collect(), &options).arranged()
+    Scanned::join(files.iter().map(scan).collect())
 }

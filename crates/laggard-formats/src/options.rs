@@ -35,7 +35,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// Makes a run that was read earlier what it would be if it were read now.
+    /// Gives a run the default length, and drops the tables that it was stored with and that are not wanted.
     pub fn apply(&self, mut run: Run) -> Run {
         run.tables.retain(|table| !run.tables_on_request.contains(&table.name) || self.wants(&table.name));
         Run { simulated_days: run.simulated_days.or(self.days), ..run }

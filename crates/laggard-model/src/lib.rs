@@ -29,7 +29,7 @@ pub use part::{Part, Structure};
 pub use phases::{PhaseTimes, RecipeText, TimelineCell};
 pub use run::Run;
 pub use table::{Cell, Column, Table, TableBuilder, Unit, Values};
-pub use timer::{Gap, Kind, Origin, Phase, Role, Sample, Stat, Timer, TimerId};
+pub use timer::{ByRule, Gap, Kind, Origin, Phase, Role, Sample, Stat, Timer, TimerId};
 pub use usage::{Bounds, CpuTimes, RankTime, Usage, UsageSummary};
 
 /// Of exports and datasets. Datasets and JSON exports hold the model as serde names it, so renaming a

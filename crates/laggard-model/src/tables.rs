@@ -105,6 +105,7 @@ pub fn timer_table(rows: &[TimerRow<'_>]) -> Table {
         .real("run_steps", Unit::Count, |row| row.run.steps)
         .real("run_simulated_days", Unit::Count, |row| row.run.simulated_days)
         .flag("run_complete", |row| row.run.complete)
+        .maybe_text("by_rule", |row| row.timer.by_rule.name())
         .optional_from("total")
         .build()
 }

@@ -9,7 +9,7 @@ use crate::Name;
 /// A timer's position in its [`Part`](crate::Part).
 pub type TimerId = usize;
 
-/// What a timer measures, where the format or a convention says so.
+/// What a timer measures, where its file or a rule says so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     #[default]
@@ -38,6 +38,43 @@ pub enum Role {
     AllMpi,
     /// It is a collective MPI call.
     Collective,
+}
+
+impl Role {
+    pub const ALL: [Role; 4] = [Role::TimeStep, Role::TimeLoop, Role::AllMpi, Role::Collective];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Role::TimeStep => "time step",
+            Role::TimeLoop => "time loop",
+            Role::AllMpi => "all mpi",
+            Role::Collective => "collective",
+        }
+    }
+}
+
+/// Which of a timer's labels a rule gave it, and not its file. Loading gives those anew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ByRule {
+    pub kind: bool,
+    pub phase: bool,
+}
+
+impl ByRule {
+    pub const ALL: [ByRule; 4] = [
+        ByRule { kind: false, phase: false },
+        ByRule { kind: true, phase: false },
+        ByRule { kind: false, phase: true },
+        ByRule { kind: true, phase: true },
+    ];
+
+    pub fn name(self) -> Option<&'static str> {
+        match (self.kind, self.phase) {
+            (true, true) => Some("kind, phase"),
+            (true, false) => Some("kind"),
+            (false, phase) => phase.then_some("phase"),
+        }
+    }
 }
 
 impl Kind {
@@ -79,6 +116,8 @@ pub enum Phase {
 }
 
 impl Phase {
+    pub const ALL: [Phase; 3] = [Phase::Init, Phase::Run, Phase::Final];
+
     pub fn name(self) -> &'static str {
         match self {
             Phase::Init => "initialisation",
@@ -179,6 +218,7 @@ pub struct Timer {
     #[serde(skip)]
     pub role: Option<Role>,
     pub phase: Option<Phase>,
+    pub by_rule: ByRule,
     /// The part of a coupled model that it belongs to, such as `ATM`.
     pub component: Option<Name>,
     /// Its detail level, where its name states one.

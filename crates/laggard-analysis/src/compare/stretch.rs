@@ -97,7 +97,8 @@ fn spare_once_only(
     let rows = &aligned.rows;
     let is_once = |at: usize| {
         let is_work = |own: &Timer| {
-            own.phase == Some(Phase::Run) && matches!(own.kind, Kind::Unknown | Kind::Io | Kind::Computation)
+            own.phase == Some(Phase::Run)
+                && matches!(own.kind, Kind::Unknown | Kind::Exchange | Kind::Io | Kind::Computation)
         };
         factors[at] == 1.0 && rows[at].timers[run].is_some_and(|own| is_work(own) && own.calls.is_some())
     };

@@ -1,7 +1,7 @@
 //! AMReX's TinyProfiler.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Name, Run, Structure, Timer, TimerId, Unit};
+use laggard_model::{Name, Run, Structure, Timer, TimerId, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::fields::{FromRight, after, between, is_rule, real};
@@ -128,14 +128,10 @@ impl Pair {
         let mut row = FromRight::new(line.text.strip_suffix('%')?);
         let [calls, min, mean, max, _] = row.numbers()?;
         let name = row.rest();
-        let id = *self.ids.entry(name.into()).or_insert_with(|| {
-            let kind = match name {
-                "FillBoundary_finish()" | "FabArray::ParallelCopy_finish()" => Kind::Mpi,
-                _ if name.starts_with("REG::") => Kind::Umbrella,
-                _ => Kind::Unknown,
-            };
-            self.report.push(name, line.number, Timer { calls, kind, ..Timer::default() })
-        });
+        let id = *self
+            .ids
+            .entry(name.into())
+            .or_insert_with(|| self.report.push(name, line.number, Timer { calls, ..Timer::default() }));
         let timer = &mut self.report.part.timers[id];
         if self.is_inclusive == Some(false) {
             timer.exclusive = mean;

@@ -1,6 +1,6 @@
 //! CP2K's timing table.
 
-use laggard_model::{Kind, Structure, Timer, Unit};
+use laggard_model::{Structure, Timer, Unit};
 
 use crate::fields::{FromRight, after, is_rule};
 use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
@@ -72,8 +72,7 @@ fn row(report: &mut Report, line: Line<'_>, has_max_rank: bool) -> Option<()> {
     let busiest = if has_max_rank { row.numbers::<1>()?[0] } else { None };
     let [calls, depth, exclusive, exclusive_max, mean, max] = row.numbers()?;
     let name = row.rest().trim_ascii();
-    let kind = if name.starts_with("mp_") { Kind::Mpi } else { Kind::Unknown };
-    let id = report.push(name, line.number, Timer { calls, exclusive, kind, ..spread(None, mean, max) });
+    let id = report.push(name, line.number, Timer { calls, exclusive, ..spread(None, mean, max) });
     report.extra(id, "self_max", Unit::Seconds, exclusive_max);
     report.extra(id, "self_max_rank", Unit::Count, busiest);
     report.extra(id, "stack_depth", Unit::Plain, depth);

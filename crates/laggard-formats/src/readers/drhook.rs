@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use jiff::civil::DateTime;
-use laggard_model::{Diagnostic, Kind, Name, Origin, Run, Sample, Stat, Structure};
+use laggard_model::{Diagnostic, Name, Origin, Run, Sample, Stat, Structure};
 use rustc_hash::FxHashSet;
 
 use crate::fields::{after, base_name, between, integer, real};
@@ -172,8 +172,7 @@ fn build(profiles: &[Profile]) -> Run {
     if !has_all_ranks {
         run.remark("profiles", format!("of {} of the ranks", profiles.len()));
     }
-    let mut part = gather.into_part(has_all_ranks);
-    part.timers.iter_mut().filter(|timer| timer.name.starts_with("MPL_")).for_each(|timer| timer.kind = Kind::Mpi);
+    let part = gather.into_part(has_all_ranks);
     run.elapsed = part.find(WALL_TIME).and_then(|id| part.timers[id].time(Stat::Max));
     run.parts.push(part);
     run

@@ -1,7 +1,7 @@
 //! FMS's `mpp_clock` statistics, as MOM, FV3 and UFS print them.
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Kind, Phase, Run, Structure, Timer, Unit};
+use laggard_model::{Diagnostic, Run, Structure, Timer, Unit};
 
 use crate::fields::{FromRight, after};
 use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
@@ -57,14 +57,7 @@ fn row(table: &mut Report, line: Line<'_>, has_hits: bool) -> Option<()> {
     let calls = if has_hits { row.numbers_within([10])?[0] } else { None };
     let ranks = first.zip(last).map(|(first, last)| (last - first + 1.0) as u32);
     let name = row.rest().to_lowercase();
-    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let phase = if has(&["initiali", "init ", "init)", "_init"]) {
-        Some(Phase::Init)
-    } else {
-        has(&["termination"]).then_some(Phase::Final)
-    };
-    let kind = if has(&["message passing", "halo update"]) { Kind::Mpi } else { Kind::Unknown };
-    let id = table.push(row.rest(), line.number, Timer { calls, ranks, phase, kind, ..spread(min, mean, max) });
+    let id = table.push(row.rest(), line.number, Timer { calls, ranks, ..spread(min, mean, max) });
     table.extra(id, "deviation", Unit::Seconds, deviation);
     for (column, value) in [("grain", grain), ("pemin", first), ("pemax", last)] {
         table.extra(id, column, Unit::Count, value);

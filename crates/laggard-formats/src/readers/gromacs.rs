@@ -1,6 +1,6 @@
 //! The cycle and time accounting at the end of GROMACS's `md.log`.
 
-use laggard_model::{Kind, Structure, Timer, TimerId, Unit};
+use laggard_model::{Structure, Timer, TimerId, Unit};
 
 use crate::fields::{FromRight, after, between, is_rule, real};
 use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
@@ -121,7 +121,7 @@ impl Reader {
         let pp_ranks = report.run.ranks.map(|all| all.saturating_sub(self.pme_ranks.unwrap_or(0)));
         let ranks = ranks.map(|ranks| ranks as u32).or(if on_pme_ranks { self.pme_ranks } else { pp_ranks });
         let parent = if let Section::Breakdown(parent) = self.section { parent } else { None };
-        let timer = Timer { parent, ranks, calls, kind: kind(name), ..spread(None, mean, None) };
+        let timer = Timer { parent, ranks, calls, ..spread(None, mean, None) };
         let id = report.push(name, line.number, timer);
         report.extra(id, "threads", Unit::Count, threads);
         report.extra(id, "gigacycles", Unit::Plain, cycles);
@@ -142,15 +142,5 @@ impl Reader {
         report.run.steps = report.part.find("Force").and_then(|force| report.part.timers[force].calls);
         report.run.problem_size = atoms;
         report::deliver(report.into_run(has_wall_time), sink);
-    }
-}
-
-fn kind(name: &str) -> Kind {
-    match name {
-        "Wait + Recv. PME F" | "PME wait for PP" => Kind::Wait,
-        "Write traj." => Kind::Io,
-        "Send X to PME" | "PME redist. X/F" => Kind::Mpi,
-        _ if name.contains("Comm.") || name.contains("comm.") => Kind::Mpi,
-        _ => Kind::Unknown,
     }
 }

@@ -3,7 +3,7 @@
 use std::mem::{replace, take};
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Gap, Kind, Part, Phase, Run, Structure, Timer, Unit};
+use laggard_model::{Diagnostic, Gap, Part, Run, Structure, Timer, Unit};
 
 use crate::fields::{Columns, Indents, after, integer, is_rule, number, real, split_indent};
 use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
@@ -116,14 +116,6 @@ impl OpenTable {
         }
         let part = &self.report.part;
         timer.parent = self.indents.parent_of(part.timers.len(), indent);
-        let outer_phase = timer.parent.and_then(|parent| part.timers[parent].phase);
-        timer.phase = outer_phase.or((name == "model_init").then_some(Phase::Init));
-        timer.kind = match name {
-            "exch_data.wait" | "wait_for_async_io" => Kind::Wait,
-            "exch_data" | "global_sum" | "ordglb_sum" => Kind::Mpi,
-            "wrt_output" | "write_restart_io" => Kind::Io,
-            _ => Kind::Unknown,
-        };
         let id = self.report.push(name, line.number, timer);
         for (column, title) in [("call_min", "t_min"), ("call_mean", "t_avg"), ("call_max", "t_max")] {
             self.report.extra(id, column, Unit::Seconds, cell(title).and_then(duration));

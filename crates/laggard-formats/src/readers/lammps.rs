@@ -1,7 +1,7 @@
 //! The timing breakdown that LAMMPS and SPARTA print after each `run` or `minimize`.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Part, Run, Structure, Timer, Unit};
+use laggard_model::{Part, Run, Structure, Timer, Unit};
 
 use crate::echo;
 use crate::fields::{after, is_rule, real};
@@ -130,15 +130,9 @@ fn row<'a>(report: &mut Report, line: Line<'a>) -> Option<&'a str> {
             (name.trim(), spread(None, Some(real(values.split_once(" (")?.0)?), None), None)
         }
     };
-    let kind = match name {
-        "Comm" => Kind::Mpi,
-        "Sync" => Kind::Wait,
-        "Output" | "Outpt" => Kind::Io,
-        _ => Kind::Unknown,
-    };
     // `%varavg` is 100 times the root of the variance over the mean.
     let deviation = variation.zip(timer.mean).map(|(percent, mean)| percent / 100.0 * mean.sqrt());
-    let id = report.push(name, line.number, Timer { parent: Some(0), kind, ..timer });
+    let id = report.push(name, line.number, Timer { parent: Some(0), ..timer });
     report.extra(id, "deviation", Unit::Seconds, deviation);
     Some(name)
 }

@@ -1,6 +1,6 @@
 //! The timer table at the end of an MPAS log.
 
-use laggard_model::{Gap, Kind, Part, Phase, Run, Sample, Stat, Structure, Timer};
+use laggard_model::{Gap, Part, Run, Sample, Stat, Structure, Timer};
 
 use super::job::{self, RankTree};
 use crate::fields::{Indents, between, integer, real};
@@ -156,13 +156,7 @@ fn conventions(part: &mut Part, run: &mut Run) {
         if timer.gap == Some(Gap::SomeRanks) {
             timer.max = timer.max.or(timer.mean);
         }
-        if timer.name.starts_with("io_") || timer.name.starts_with("stream_") {
-            timer.kind = Kind::Io;
-        }
-        let phases = [("initialize", Phase::Init), ("time integration", Phase::Run), ("finalize", Phase::Final)];
-        timer.phase = phases.into_iter().find_map(|(name, phase)| (timer.name == name).then_some(phase));
     }
-    part.inherit_labels();
     (part.whole, part.run_phase) = (Some(0), part.find("time integration"));
     run.elapsed = part.timers[0].time(Stat::Max);
     run.steps = part.run_phase.and_then(|id| part.timers[id].calls);

@@ -29,6 +29,8 @@ pub struct Ingest<'a> {
     pub options: Options,
     /// Describes whatever in `options` changes the runs. Inputs are read again if it changes.
     pub settings: &'a str,
+    /// Makes the runs to store of the reports of files that belong together.
+    pub settle: &'a (dyn Fn(Input) -> Input + Sync),
     pub progress: &'a dyn Progress,
 }
 
@@ -71,6 +73,7 @@ struct Task<'a> {
     writer: String,
     settings: u64,
     options: Arc<Options>,
+    settle: &'a (dyn Fn(Input) -> Input + Sync),
     /// The files of all shards.
     listed: Vec<File>,
 }
@@ -113,7 +116,7 @@ impl<'a> Writer<'a> {
                 && self.stored.get(&source.identity).is_some_and(|(_, stored)| stored.stamp != source.stamp)
         };
         let spoilt = sources.iter().zip(&scanned).filter(is_spoilt).map(|(source, _)| source).find(|it| had_runs(it));
-        let mut input = Scanned::join(scanned, &self.task.options);
+        let mut input = (self.task.settle)(Scanned::join(scanned));
         if let Some(source) = spoilt.or_else(|| sources.iter().find(|it| input.runs.is_empty() && had_runs(it))) {
             let text = "it has changed and cannot be read now, so the dataset keeps what it had";
             input.diagnostics.push(Diagnostic::warning(text).in_file(&source.identity.to_string_lossy()));
@@ -190,7 +193,7 @@ impl<'a> Writer<'a> {
 }
 
 impl Dataset {
-    pub fn ingest(&self, Ingest { paths, shard, options, settings, progress }: Ingest<'_>) -> Result<Ingested> {
+    pub fn ingest(&self, Ingest { paths, shard, options, settings, settle, progress }: Ingest<'_>) -> Result<Ingested> {
         let writer = format!("{}of{}", shard.index, shard.count);
         let _own_lock = tidy::lock(self, &writer)?;
         let (mut listed, mut diagnostics) = laggard_formats::list(paths);
@@ -203,7 +206,7 @@ impl Dataset {
         // Another release may read more, or differently.
         let settings = source::hash(format!("{} {settings}", env!("CARGO_PKG_VERSION")).as_bytes());
         let options = Arc::new(Options { tables: Wanted::All, ..options });
-        let task = Task { dataset: self, writer, settings, options, listed };
+        let task = Task { dataset: self, writer, settings, options, settle, listed };
         let mut outcome = Ingested { diagnostics, ..Ingested::default() };
         Writer::new(&task, &manifest::read_all(self)?, &mut outcome)?.store_changed(shard, progress)?;
 

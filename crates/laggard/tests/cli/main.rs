@@ -15,6 +15,7 @@ mod outputs;
 mod own_table;
 mod phases;
 mod ranks;
+mod rules;
 mod scale;
 mod snapshots;
 mod store;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Kind, Name, Origin, Part, Run, Sample, Stat, Structure, TimerId};
+use laggard_model::{Diagnostic, Name, Origin, Part, Run, Sample, Stat, Structure, TimerId};
 use rustc_hash::FxHashMap;
 
 use crate::fields::{base_name, integer};
@@ -198,7 +198,6 @@ fn place(gather: &mut Gather, record: &Record, origin: &Origin) -> TimerId {
 }
 
 fn conclude(mut part: Part) -> Part {
-    part.timers.iter_mut().filter(|timer| is_mpi(&timer.name)).for_each(|timer| timer.kind = Kind::Mpi);
     let roots = part.timers.iter().enumerate().filter(|(_, timer)| timer.parent.is_none());
     let roots = roots.filter_map(|(id, timer)| Some((id, timer.mean?))).collect_vec();
     let all: f64 = roots.iter().map(|(_, mean)| mean).sum();

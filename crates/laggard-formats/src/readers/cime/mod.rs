@@ -2,7 +2,7 @@
 
 mod length;
 
-use laggard_model::{Component, Coupling, Diagnostic, Kind, Origin, Part, Phase, Run, Structure, Timer, units};
+use laggard_model::{Component, Coupling, Diagnostic, Origin, Part, Phase, Run, Structure, Timer, units};
 
 use self::length::Length;
 use super::job;
@@ -73,7 +73,7 @@ impl Profile {
             "Init Time" => self.coupling.init_time = self.add(timer(Phase::Init)),
             "Run Time" => self.coupling.run_time = self.add(timer(Phase::Run)),
             "Final Time" => self.coupling.final_time = self.add(timer(Phase::Final)),
-            "CPL COMM Time" => _ = self.add(Timer { kind: Kind::Wait, ..timer(Phase::Run) }),
+            "CPL COMM Time" => _ = self.add(timer(Phase::Run)),
             _ => {
                 let class = key.strip_suffix(" Run Time").filter(|class| class.len() == 3 && *class != "TOT")?;
                 let components = &mut self.coupling.components;

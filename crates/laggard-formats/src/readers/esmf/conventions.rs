@@ -1,8 +1,11 @@
 //! What NUOPC's region names, `[COMPONENT] Phase`, say about them.
 
-use laggard_model::{Component, Kind, Name, Part, Phase, Run, Stat, Timer, TimerId};
+use laggard_model::{Component, Name, Part, Phase, Run, Stat, Timer, TimerId};
 
-use crate::readers::{gptl, job};
+use crate::readers::job;
+
+/// In the name of a connector, between those of its two components.
+const CONNECTS: &str = "-TO-";
 
 fn owner_and_phase(timer: &Timer) -> Option<(&str, &str)> {
     timer.name.strip_prefix('[')?.split_once("] ")
@@ -18,7 +21,7 @@ fn phase(name: &str) -> Option<Phase> {
 fn class(owner: &str) -> Option<&str> {
     match owner {
         "MED" => Some("CPL"),
-        _ if owner.contains("-TO-") => Some("CPL"),
+        _ if owner.contains(CONNECTS) => Some("CPL"),
         _ => Some(owner).filter(|owner| owner.len() == 3 && owner.bytes().all(|byte| byte.is_ascii_uppercase())),
     }
 }
@@ -31,12 +34,7 @@ pub fn lacks_start_up(part: &Part) -> bool {
 
 pub fn apply(part: &mut Part, run: &mut Run) {
     for timer in &mut part.timers {
-        (timer.kind, timer.component) = match owner_and_phase(timer) {
-            // A connector holds the wait for the component on its other side.
-            Some((owner, _)) if owner.contains("-TO-") => (Kind::Wait, class(owner).map(Name::from)),
-            Some((owner, _)) => (Kind::Unknown, class(owner).map(Name::from)),
-            None => (gptl::conventions::kind(&timer.name), None),
-        };
+        timer.component = owner_and_phase(timer).and_then(|(owner, _)| class(owner)).map(Name::from);
     }
     let roots: Vec<TimerId> = (0..part.timers.len()).filter(|&id| part.timers[id].parent.is_none()).collect();
     let has_one_root = roots.len() == 1 && owner_and_phase(&part.timers[roots[0]]).is_none();
@@ -65,8 +63,9 @@ pub fn apply(part: &mut Part, run: &mut Run) {
 
 fn add_components(part: &Part, run: &mut Run) {
     let is_outermost = |timer: &Timer| timer.parent.is_some_and(|parent| part.timers[parent].component.is_none());
+    let is_connector = |timer: &Timer| owner_and_phase(timer).is_some_and(|(owner, _)| owner.contains(CONNECTS));
     let steps: Vec<&Timer> = (part.timers.iter())
-        .filter(|timer| timer.phase == Some(Phase::Run) && timer.kind != Kind::Wait && is_outermost(timer))
+        .filter(|timer| timer.phase == Some(Phase::Run) && !is_connector(timer) && is_outermost(timer))
         .collect();
     run.steps =
         steps.iter().filter(|timer| timer.name.ends_with("] RunPhase1")).filter_map(|t| t.calls).reduce(f64::max);

@@ -4,7 +4,9 @@ use std::io;
 use std::num::NonZeroU64;
 
 use itertools::Itertools;
-use laggard_model::{Gap, Kind, Name, Origin, Part, Phase, RankTime, Run, Sample, Structure, Table, Timer, Values};
+use laggard_model::{
+    ByRule, Gap, Kind, Name, Origin, Part, Phase, RankTime, Run, Sample, Structure, Table, Timer, Values,
+};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -52,6 +54,7 @@ fn timer(row: Cells<'_>) -> io::Result<Timer> {
         name: row.text("timer").unwrap_or_default().into(),
         kind: row.one_of("kind", &Kind::ALL, Kind::name).unwrap_or_default(),
         phase: row.one_of("phase", &[Phase::Init, Phase::Run, Phase::Final], |phase| Some(phase.name())),
+        by_rule: row.one_of("by_rule", &ByRule::ALL, ByRule::name).unwrap_or_default(),
         gap: row.one_of("covers", &[Gap::SomeRanks, Gap::SomeCalls], |gap| Some(gap.name())),
         component: row.text("component").map(Name::from),
         detail: row.count("detail")?.map(|level| level as u8),

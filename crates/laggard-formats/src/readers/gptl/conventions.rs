@@ -1,6 +1,6 @@
 //! What the names of CESM's and E3SM's timers say about them.
 
-use laggard_model::{Component, Gap, Kind, Name, Part, Phase, Run, Stat, Timer, TimerId};
+use laggard_model::{Component, Gap, Name, Part, Phase, Run, Stat, Timer, TimerId};
 
 use crate::readers::job;
 
@@ -44,28 +44,6 @@ fn prefix(name: &str) -> (Option<&'static str>, Option<Phase>) {
     }
 }
 
-pub fn kind(name: &str) -> Kind {
-    let driver = driver_timer(name).unwrap_or_default();
-    let own_name = memchr::memrchr(b':', name.as_bytes()).map_or(name, |colon| &name[colon + 1..]);
-    // `A2C`, `c2o_ocnx2ocno` and the like exchange fields with the coupler, and hold the wait for it.
-    let is_exchange = matches!(driver.as_bytes(), [b'c' | b'C', b'2', ..] | [_, b'2', b'c' | b'C', ..]);
-    if matches!(driver, "RUN" | "COMM" | "BUDGET" | "CPL_RUN" | "CPL_COMM") {
-        Kind::Umbrella
-    } else if name.ends_with("t_prf") || name.ends_with("_tprf") || driver == "TPROF_WRITE" {
-        Kind::Overhead
-    } else if is_exchange
-        || name.ends_with("_BARRIER")
-        || own_name.starts_with("sync_")
-        || driver.starts_with("RUN_LOOP_BS")
-    {
-        Kind::Wait
-    } else if name[..name.len() - own_name.len()].ends_with("PIO:") {
-        Kind::Io
-    } else {
-        Kind::Unknown
-    }
-}
-
 /// `name_NN`, or `NN_name` before late 2018. Digits are a level only if every name has them.
 fn set_details(timers: &mut [Timer]) {
     let styles: [fn(&str) -> Option<&str>; 2] =
@@ -83,15 +61,14 @@ fn find(part: &Part, driver: &str) -> Option<TimerId> {
     part.timers.iter().position(is_it)
 }
 
-/// Sets the timers' kinds, components and phases, and the run's length and times.
+/// Sets the timers' components and phases, and the run's length and times.
 pub fn apply(part: &mut Part, run: &mut Run) {
     set_details(&mut part.timers);
     let mut has_driver = false;
     for timer in &mut part.timers {
-        let name = timer.plain_name();
-        let (kind, (component, phase)) = (kind(name), prefix(name));
+        let (component, phase) = prefix(timer.plain_name());
         has_driver |= component == Some("CPL");
-        (timer.kind, timer.component, timer.phase) = (kind, component.map(Name::new_static), phase);
+        (timer.component, timer.phase) = (component.map(Name::new_static), phase);
     }
     match has_driver.then(|| find(part, "RUN_LOOP")).flatten() {
         Some(run_loop) => describe_coupled(run_loop, part, run),

@@ -1,6 +1,6 @@
 //! Makes a run of the ranks' logs.
 
-use laggard_model::{Diagnostic, Kind, Name, Part, Run, Structure, Table, Timer, TimerId, Unit, units};
+use laggard_model::{Diagnostic, Name, Part, Run, Structure, Table, Timer, TimerId, Unit, units};
 use rustc_hash::FxHashMap;
 
 use super::{FORMAT, RankLog, Section};
@@ -109,28 +109,15 @@ fn timers(logs: &[RankLog]) -> Part {
         part.timers[id] =
             Timer { ranks: first.tasks, total, calls: local.calls, samples: local.samples, ..row.clone() };
     }
-    part.timers.iter_mut().for_each(|timer| timer.kind = kind(&timer.name));
     // A program that names its own root gets it printed last.
     let last_row = first.parallel.last().filter(|_| first.closed.contains(&Section::Parallel));
     part.whole = ROOTS.into_iter().chain(last_row.map(|row| &*row.name)).find_map(|name| part.find(name));
     part
 }
 
-fn kind(name: &str) -> Kind {
-    match name.rsplit("::").next() {
-        // It receives from the ranks that are still interpolating.
-        _ if name.starts_with("oops::GetValues::fillGeoVaLs") && !name.ends_with("AD") => Kind::Wait,
-        Some("read" | "write" | "save") => Kind::Io,
-        _ => Kind::Unknown,
-    }
-}
-
 fn tree(log: &RankLog) -> Option<Part> {
     let mut part = Part { timers: log.tree.clone(), whole: Some(0), ..Part::new("tree", Structure::Tree) };
-    for timer in &mut part.timers {
-        timer.summarise_some_ranks();
-        timer.kind = kind(&timer.name);
-    }
+    part.timers.iter_mut().for_each(Timer::summarise_some_ranks);
     part.derive_exclusive_times();
     (!part.timers.is_empty()).then_some(part)
 }

@@ -1,7 +1,7 @@
 //! Makes runs of a table's rows: one row for each rank and timer, for each timer, or for each run.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Name, Run, Sample, Stat, Structure, Timer};
+use laggard_model::{Name, Run, Sample, Stat, Structure, Timer};
 use rustc_hash::FxHashMap;
 
 use super::header::{Header, Role};
@@ -187,11 +187,6 @@ fn build(entries: Vec<Entry>) -> Result<Run, String> {
         let samples = part.timers[whole].samples.iter().filter(|sample| sample.thread == 0);
         let usage = |s: &Sample| Some(rank_time(s.rank, hosts[&s.rank].clone(), s.time, *in_mpi.get(&s.rank)?));
         run.usage.ranks = samples.filter_map(usage).collect();
-    }
-    for (id, timer) in part.timers.iter_mut().enumerate() {
-        if mpi == Some(id) || timer.name.starts_with("MPI_") {
-            timer.kind = Kind::Mpi;
-        }
     }
     (part.whole, run.elapsed) = (whole, whole.and_then(|whole| part.timers[whole].time(Stat::Max)));
     run.parts.push(part);

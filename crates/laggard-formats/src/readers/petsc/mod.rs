@@ -80,7 +80,7 @@ impl LineReader for Reader {
 impl Reader {
     fn hand_over(&mut self, ended: bool, sink: &mut Sink) {
         let Some(Summary { mut report, events, .. }) = self.0.take() else { return };
-        events::classify(&events, &mut report.part);
+        events::mark_holders(&events, &mut report.part);
         report::deliver(report.into_run(ended), sink);
     }
 }

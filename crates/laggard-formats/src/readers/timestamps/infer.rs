@@ -16,7 +16,7 @@ struct Pair<'a> {
 
 impl Pair<'_> {
     fn duration(&self, from: usize, to: usize) -> Source {
-        Source::Duration { from, to, phase: Some(self.phase.into()), kind: words::kind(self.phase) }
+        Source::Duration { from, to, phase: Some(self.phase.into()), kind: Kind::Unknown }
     }
 }
 

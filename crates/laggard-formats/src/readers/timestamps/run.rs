@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Gap, Name, Part, Run, Stat, Table, Timer};
+use laggard_model::{Diagnostic, Gap, Name, Part, RecipeText, Run, Stat, Table, TimelineCell, Timer};
 use rayon::prelude::*;
 
 use super::log::Logs;
@@ -16,7 +16,8 @@ use crate::Options;
 pub fn fill(run: &mut Run, logs: &Logs, options: &Options, diagnostics: &mut Vec<Diagnostic>) {
     let recipe = choose(run, logs, &options.recipe, diagnostics);
     let plan = Plan::new(logs, &recipe);
-    let mut manner = Manner { flat: false, keep_spans: options.wants("intervals") || options.wants("timeline") };
+    let mut manner =
+        Manner { flat: false, keep_spans: options.wants("intervals") || options.wants(TimelineCell::TABLE) };
     let (mut records, mut ranks) = loop {
         match apply(&plan, options, manner) {
             Ok(found) => break found,
@@ -115,8 +116,8 @@ fn add_wanted_tables(
         ("rank", &|| tables::once_per_rank(logs)),
         ("raw", &|| tables::raw(logs)),
         ("intervals", &|| tables::intervals(logs, part, ranks)),
-        ("timeline", &|| timeline::table(logs, part, ranks)),
-        ("recipe", &|| Table::of("recipe", &[recipe]).text("toml", |recipe| recipe.to_string()).build()),
+        (TimelineCell::TABLE, &|| timeline::table(logs, part, ranks)),
+        (RecipeText::TABLE, &|| RecipeText(&recipe.to_string()).table()),
     ];
     let names = recipe.tables.iter().map(|table| &*table.name);
     run.tables_on_request = names.clone().chain(common.map(|(name, _)| name)).map(Name::from).collect();

@@ -1,7 +1,7 @@
 //! Phases as timers, and the statistics of their single occurrences.
 
 use itertools::Itertools;
-use laggard_model::{Gap, Kind, Name, Part, Sample, Structure, Table, Timer, TimerId, Unit};
+use laggard_model::{Gap, Kind, Part, PhaseTimes, Sample, Structure, Table, Timer, TimerId};
 use rayon::prelude::*;
 
 use super::lengths::Quantiles;
@@ -78,25 +78,26 @@ pub fn table(part: &Part, tree: &Tree, ranks: &[Nested]) -> Table {
         outline(part).into_iter().filter_map(|(id, depth)| Some((id, depth, &part.timers[id], lengths[id].as_ref()?)));
     let total = |timer: &Timer| timer.samples.iter().map(|sample| sample.time).sum::<f64>();
     let whole = total(&part.timers[ROOT]);
-    Table::of("phases", &rows.collect_vec())
-        .text("phase", |(_, _, timer, _)| Name::clone(&timer.name))
-        .text("path", |(id, ..)| part.path(*id))
-        .integer("depth", |(_, depth, ..)| Some(*depth))
-        .flag("gap", |(id, ..)| matches!(tree.nodes[*id].1, Label::Gap(..)))
-        .flag("partial", |(_, _, timer, _)| timer.gap == Some(Gap::SomeCalls))
-        .maybe_text("kind", |(_, _, timer, _)| timer.kind.name())
-        .integer("count", |(.., lengths)| Some(lengths.count))
-        .seconds("total", |(_, _, timer, _)| total(timer))
-        .real("share", Unit::Share, |(_, _, timer, _)| total(timer) / whole)
-        .seconds("mean", |(_, _, timer, lengths)| total(timer) / lengths.count as f64)
-        .seconds("median", |(.., lengths)| lengths.median)
-        .seconds("p99", |(.., lengths)| lengths.p99)
-        .seconds("max", |(.., lengths)| lengths.max)
-        .integer("ranks", |(_, _, timer, _)| timer.ranks)
-        .seconds("rank_min", |(_, _, timer, _)| timer.min)
-        .seconds("rank_mean", |(_, _, timer, _)| timer.mean)
-        .seconds("rank_max", |(_, _, timer, _)| timer.max)
-        .real("imbalance", Unit::Ratio, |(_, _, timer, _)| timer.imbalance())
-        .integer("slowest_rank", |(_, _, timer, _)| timer.max_rank)
-        .build()
+    let times = |(id, depth, timer, lengths): (TimerId, usize, &Timer, &Quantiles)| PhaseTimes {
+        phase: timer.name.clone(),
+        path: part.path(id),
+        depth,
+        is_gap: matches!(tree.nodes[id].1, Label::Gap(..)),
+        is_partial: timer.gap == Some(Gap::SomeCalls),
+        kind: timer.kind,
+        count: lengths.count as u64,
+        total: total(timer),
+        share: Some(total(timer) / whole),
+        mean: Some(total(timer) / lengths.count as f64),
+        median: Some(lengths.median),
+        p99: Some(lengths.p99),
+        max: Some(lengths.max),
+        ranks: timer.ranks,
+        rank_min: timer.min,
+        rank_mean: timer.mean,
+        rank_max: timer.max,
+        imbalance: timer.imbalance(),
+        slowest_rank: timer.max_rank,
+    };
+    PhaseTimes::table(&rows.map(times).collect_vec())
 }

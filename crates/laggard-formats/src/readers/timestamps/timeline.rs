@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use laggard_model::{Part, Table, TimerId, Unit};
+use laggard_model::{Part, Table, TimelineCell, TimerId};
 use rayon::prelude::*;
 
 use super::log::{Log, Logs, Nanos, seconds};
@@ -12,31 +12,16 @@ use super::tree::{Nested, ROOT};
 const MOST_BANDS: usize = 32;
 const BINS: usize = 400;
 
-struct Cell {
-    ranks: [u32; 2],
-    bins: [usize; 2],
-    phase: TimerId,
-    /// Of the time of the band's ranks.
-    share: f64,
-}
-
 pub fn table(logs: &Logs, part: &Part, ranks: &[Nested]) -> Table {
     let end = logs.ranks.par_iter().filter_map(|log| log.times.iter().max()).max().map_or(0, |end| end - logs.origin);
     let width = end / BINS as Nanos + 1;
     let size = logs.ranks.len().div_ceil(MOST_BANDS);
     let bands = logs.ranks.par_chunks(size).zip(ranks.par_chunks(size));
-    let cells: Vec<Cell> = bands.flat_map_iter(|(band, ranks)| cells(band, ranks, logs.origin, width)).collect();
-    Table::of("timeline", &cells)
-        .integer("first_rank", |cell| Some(cell.ranks[0]))
-        .integer("last_rank", |cell| Some(cell.ranks[1]))
-        .seconds("start", |cell| seconds(cell.bins[0] as Nanos * width))
-        .seconds("end", |cell| seconds(cell.bins[1] as Nanos * width))
-        .text("phase", |cell| part.timers[cell.phase].name.clone())
-        .real("share", Unit::Share, |cell| cell.share)
-        .build()
+    let cells: Vec<_> = bands.flat_map_iter(|(band, ranks)| cells(band, ranks, part, logs.origin, width)).collect();
+    TimelineCell::table(&cells)
 }
 
-fn cells(band: &[Log], ranks: &[Nested], origin: Nanos, width: Nanos) -> Vec<Cell> {
+fn cells(band: &[Log], ranks: &[Nested], part: &Part, origin: Nanos, width: Nanos) -> Vec<TimelineCell> {
     let mut bins = vec![BTreeMap::<TimerId, f64>::new(); BINS];
     for (log, rank) in band.iter().zip(ranks) {
         // The innermost phase from each row to the next.
@@ -53,12 +38,15 @@ fn cells(band: &[Log], ranks: &[Nested], origin: Nanos, width: Nanos) -> Vec<Cel
             }
         }
     }
-    let (ranks, full) = ([band[0].rank, band[band.len() - 1].rank], width as f64 * band.len() as f64);
+    let (first_rank, last_rank, full) = (band[0].rank, band[band.len() - 1].rank, width as f64 * band.len() as f64);
     let (mut cells, mut first) = (Vec::new(), 0);
     for alike in bins.chunk_by(PartialEq::eq) {
-        let bins = [first, first + alike.len()];
-        cells.extend(alike[0].iter().map(|(&phase, nanos)| Cell { ranks, bins, phase, share: nanos / full }));
-        first = bins[1];
+        let [start, end] = [first, first + alike.len()].map(|bin| seconds(bin as Nanos * width));
+        cells.extend(alike[0].iter().map(|(&phase, nanos)| {
+            let phase = part.timers[phase].name.clone();
+            TimelineCell { first_rank, last_rank, start, end, phase, share: nanos / full }
+        }));
+        first += alike.len();
     }
     cells
 }

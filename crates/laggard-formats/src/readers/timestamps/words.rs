@@ -1,7 +1,5 @@
 //! What the customary words in step names mean.
 
-use laggard_model::Kind;
-
 const OPENING: [&str; 7] = ["pre", "start", "begin", "before", "enter", "tic", "started"];
 const CLOSING: [&str; 11] =
     ["post", "end", "stop", "after", "exit", "leave", "finish", "done", "toc", "ended", "finished"];
@@ -53,17 +51,6 @@ pub fn is_final(step: &str) -> bool {
 pub fn are_moments<'a>(steps: impl Iterator<Item = &'a str> + Clone) -> bool {
     let moments = steps.clone().filter(|step| edges(step).next().is_some() || is_final(step)).count();
     steps.clone().any(|step| is_one_of(&["start", "begin"], step)) || 4 * moments >= 3 * steps.count()
-}
-
-pub fn kind(phase: &str) -> Kind {
-    let has = |words: &[&str]| phase.split(SEPARATORS).any(|word| is_one_of(words, word));
-    if has(&["barrier", "wait", "waitall"]) {
-        Kind::Wait
-    } else if has(&["mpi", "allreduce", "alltoall", "allgather", "bcast"]) {
-        Kind::Mpi
-    } else {
-        Kind::Unknown
-    }
 }
 
 #[cfg(test)]

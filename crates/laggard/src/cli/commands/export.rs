@@ -64,7 +64,9 @@ fn ingest(directory: &Path, shard: Shard, inputs: &Inputs, session: &mut Session
     );
     let options = session.prepare(&inputs.reading, Options { tables: Wanted::All, ..Options::default() })?;
     let settings = format!("{:?} {:?} {:?}", options.recipe, options.columns, options.days);
-    let ingest = Ingest { paths: &inputs.paths, shard, options, settings: &settings, progress: &progress::Bar::new() };
+    let settle = &crate::load::before_storing(options.clone());
+    let ingest =
+        Ingest { paths: &inputs.paths, shard, options, settings: &settings, settle, progress: &progress::Bar::new() };
     let cannot = || format!("cannot write the dataset {}", directory.display());
     let done = Dataset::create(directory).and_then(|dataset| dataset.ingest(ingest)).with_context(cannot)?;
     session.diagnostics.extend(done.diagnostics);

@@ -1,0 +1,3 @@
+//! Which reports are one job, which runs are copies of others, and why. Nothing here parses a format.
+
+pub mod copies;

@@ -1,0 +1,58 @@
+//! From paths to runs: the formats read, the catalog sorts out copies, and the rules say what the timers are.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use laggard_catalog::copies;
+use laggard_formats::{Input, Options, Progress, Unwatched};
+use laggard_knowledge::Knowledge;
+use laggard_model::{Diagnostic, Level, Run};
+use laggard_store::dataset::Dataset;
+
+/// Reads files, directories, archives and datasets.
+pub fn read(paths: &[PathBuf]) -> Input {
+    read_with(paths, Options::default(), &Unwatched)
+}
+
+/// Like [`read`]. The runs are labelled, and in the natural order of their sources.
+pub fn read_with(paths: &[PathBuf], options: Options, progress: &dyn Progress) -> Input {
+    let (datasets, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Dataset::is_at(path));
+    let options = Arc::new(options);
+    let stored = read_datasets(&datasets, &options);
+    let reports = laggard_formats::read(&files, &options, progress);
+    let mut input = settle(reports, stored.runs, &options, &Knowledge::built_in());
+    input.diagnostics.extend(stored.diagnostics);
+    input.arrange();
+    input
+}
+
+/// What a dataset does to the reports of a job before it stores them: the steps of [`read_with`].
+pub(crate) fn before_storing(options: Options) -> impl Fn(Input) -> Input + Sync {
+    let knowledge = Knowledge::built_in();
+    move |reports| settle(reports, Vec::new(), &options, &knowledge)
+}
+
+fn settle(reports: Input, stored: Vec<Run>, options: &Options, knowledge: &Knowledge) -> Input {
+    let Input { runs, diagnostics } = reports;
+    let mut runs = copies::without_copies(runs, stored).into_iter().map(|run| options.apply(run)).collect_vec();
+    runs.iter_mut().for_each(|run| knowledge.apply(run));
+    Input { runs, diagnostics }
+}
+
+fn read_datasets(paths: &[PathBuf], options: &Options) -> Input {
+    let mut all = Input::default();
+    for path in paths.iter().unique_by(|path| path.canonicalize().ok()) {
+        match Dataset::open(path).and_then(|dataset| dataset.read(options)) {
+            Ok(input) => {
+                all.runs.extend(input.runs);
+                all.diagnostics.extend(input.diagnostics);
+            }
+            Err(error) => {
+                let error = Diagnostic::new(Level::Error, format!("{error:#}"));
+                all.diagnostics.push(error.in_file(&path.to_string_lossy()));
+            }
+        }
+    }
+    all
+}
