@@ -1,6 +1,6 @@
 //! A run's timers as nodes whose times add up, for icicles, flame graphs and other tools.
 
-use laggard_model::{CallTree, Node, Part, Run, Stat, Structure, Timer};
+use laggard_model::{CallNode, CallTree, Part, Run, Stat, Structure, Timer};
 
 /// A flat list overlaps, unless it gives every timer's exclusive time.
 pub fn adds_up(part: &Part) -> bool {
@@ -11,7 +11,7 @@ pub fn adds_up(part: &Part) -> bool {
 /// Timers with no time are left out, and what is inside them moves up.
 pub fn of<'a>(run: &'a Run, part: &'a Part) -> CallTree<'a> {
     let share = |timer: &Timer| timer.share_of(run.ranks);
-    let (mut nodes, mut node_of) = (Vec::<Node>::new(), vec![None; part.timers.len()]);
+    let (mut nodes, mut node_of) = (Vec::<CallNode>::new(), vec![None; part.timers.len()]);
     for id in part.outermost_first() {
         let timer = &part.timers[id];
         let Some(seconds) = timer.time(Stat::Mean).or(timer.exclusive).map(|mean| mean * share(timer)) else {
@@ -28,7 +28,7 @@ pub fn of<'a>(run: &'a Run, part: &'a Part) -> CallTree<'a> {
         }
         node_of[id] = Some(nodes.len());
         let (name, slowest, calls) = (timer.name.clone(), timer.time(Stat::Max), timer.calls);
-        nodes.push(Node { name, parent, seconds, exclusive, slowest, calls });
+        nodes.push(CallNode { name, parent, seconds, exclusive, slowest, calls });
     }
     // Rounding alone can leave a little less than nothing.
     let overfull = nodes

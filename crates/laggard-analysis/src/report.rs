@@ -1,7 +1,7 @@
 //! Every analysis that applies to some runs, as the sections of one page.
 
 use itertools::Itertools;
-use laggard_model::{Bounds, Diagnostic, Node, Run, Table, units};
+use laggard_model::{Bounds, CallNode, Diagnostic, Run, Table, units};
 use laggard_page::{Answer, Axis, Block, Chart, Conclusion, Document, Fill, Section, TimeUnit};
 
 use crate::compare::identity;
@@ -143,14 +143,14 @@ fn in_words(answer: &mut Answer) {
 }
 
 /// Leaves out the nodes that are too small to see, with all inside them.
-fn largest(nodes: Vec<Node>) -> Vec<Node> {
+fn largest(nodes: Vec<CallNode>) -> Vec<CallNode> {
     let least = nodes.iter().map(|node| node.seconds).k_largest_by(MOST_TIMERS, f64::total_cmp).last().unwrap_or(0.0);
     let (mut kept, mut places) = (Vec::new(), Vec::<Option<usize>>::new());
     for node in nodes {
         let parent = node.parent.map(|parent| places[parent]);
         let is_kept = node.seconds >= least && parent != Some(None) && kept.len() < MOST_TIMERS;
         places.push(is_kept.then_some(kept.len()));
-        kept.extend(is_kept.then(|| Node { parent: parent.flatten(), ..node }));
+        kept.extend(is_kept.then(|| CallNode { parent: parent.flatten(), ..node }));
     }
     kept
 }

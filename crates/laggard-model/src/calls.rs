@@ -1,5 +1,3 @@
-use serde::{Deserialize, Serialize};
-
 use crate::{Name, Table, Unit};
 
 /// What one rank spent on one MPI function.
@@ -38,8 +36,7 @@ impl Messages {
 }
 
 /// One rank's calls. A large job has millions, so they are packed to a third of their size.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RankCalls {
     pub rank: u32,
     packed: Box<[u8]>,
@@ -64,18 +61,39 @@ impl RankCalls {
         Self { rank, packed: packed.as_slice().into() }
     }
 
+    /// None unless `packed` is a whole number of calls, each to one of the first `functions` functions.
+    pub fn from_packed(rank: u32, packed: Box<[u8]>, functions: usize) -> Option<Self> {
+        let mut rest = &packed[..];
+        while !rest.is_empty() {
+            Self::take_call(&mut rest).filter(|call| call.function < functions)?;
+        }
+        Some(Self { rank, packed })
+    }
+
+    /// Stored data holds these bytes, so another packing needs a new format version.
+    pub fn packed(&self) -> &[u8] {
+        &self.packed
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Call> {
         let mut rest = &self.packed[..];
-        std::iter::from_fn(move || {
-            let rest = &mut rest;
-            let (function, known, count) = (take(rest)? as usize, take(rest)?, take(rest)?);
-            let time = take_real(rest)?;
-            let [min, max, sync] = [1, 2, 4].map(|bit| if known & bit == 0 { None } else { take_real(rest) });
-            let mut number = || take(rest).unwrap_or(0);
-            let messages = (known & Self::HAS_MESSAGES != 0)
-                .then(|| Messages { bytes: number(), by_size: std::array::from_fn(|_| number()) });
-            Some(Call { function, count, time, min, max, sync, messages })
-        })
+        std::iter::from_fn(move || Self::take_call(&mut rest))
+    }
+
+    #[inline]
+    fn take_call(rest: &mut &[u8]) -> Option<Call> {
+        let (function, known, count) = (take(rest)? as usize, take(rest)?, take(rest)?);
+        let time = take_real(rest)?;
+        let mut time_if = |bit: u64| if known & bit == 0 { Some(None) } else { take_real(rest).map(Some) };
+        let (min, max, sync) = (time_if(1)?, time_if(2)?, time_if(4)?);
+        let mut messages = None;
+        if known & Self::HAS_MESSAGES != 0 {
+            let messages = messages.insert(Messages { bytes: take(rest)?, ..Messages::default() });
+            for calls in &mut messages.by_size {
+                *calls = take(rest)?;
+            }
+        }
+        Some(Call { function, count, time, min, max, sync, messages })
     }
 
     /// The calls, longest first.
@@ -99,7 +117,7 @@ fn take(packed: &mut &[u8]) -> Option<u64> {
     let (mut number, mut shift) = (0, 0);
     loop {
         let byte = *packed.split_off_first()?;
-        number |= u64::from(byte & 0x7f) << shift;
+        number |= u64::from(byte & 0x7f).checked_shl(shift)?;
         if byte < 0x80 {
             return Some(number);
         }
@@ -112,8 +130,7 @@ fn take_real(packed: &mut &[u8]) -> Option<f64> {
 }
 
 /// Every rank's MPI calls, from a tool that records more of them than a timer holds.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Calls {
     pub functions: Vec<Name>,
     /// Sorted by rank. A rank that made no call has no entry.

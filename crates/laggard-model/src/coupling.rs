@@ -1,10 +1,7 @@
-use serde::{Deserialize, Serialize};
-
 use crate::Name;
 
 /// One model of a coupled run, and the ranks that it runs on.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Component {
     /// Its class, such as `ATM`.
     pub name: Name,
@@ -22,8 +19,7 @@ pub struct Component {
 }
 
 /// How a coupled model's run divides, in time and over its ranks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coupling {
     pub init_time: Option<f64>,
     /// What throughput and cost go by.

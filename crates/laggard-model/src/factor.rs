@@ -1,16 +1,14 @@
-use serde::{Deserialize, Serialize};
-
 use crate::{Name, Origin};
 
 /// A named fact that tells runs apart, such as the machine, the input or the build.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Factor {
     pub name: Name,
     pub value: Name,
     pub origin: FactorOrigin,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum FactorOrigin {
     /// A file states it. The line is 0 if it is unknown.
     File(Origin),

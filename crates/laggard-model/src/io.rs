@@ -1,11 +1,8 @@
-use serde::{Deserialize, Serialize};
-
 use crate::Name;
 
 /// One interface through which a run did I/O. Layers nest, so that the same bytes and seconds
 /// appear in several, and must not be added.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct IoLayer {
     pub name: Name,
     pub place: IoPlace,
@@ -24,7 +21,7 @@ pub struct IoLayer {
     pub files: Vec<IoFile>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum IoPlace {
     /// It calls another layer, and may reshape the accesses on the way.
     #[default]
@@ -36,8 +33,7 @@ pub enum IoPlace {
 }
 
 /// Reading or writing, summed over ranks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct IoFlow {
     pub bytes: u64,
     pub calls: u64,
@@ -63,8 +59,7 @@ impl IoFlow {
 }
 
 /// Sums over ranks and files. Faulty timers can leave a time below 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct IoSums {
     pub read: IoFlow,
     pub write: IoFlow,
@@ -86,8 +81,7 @@ impl IoSums {
 }
 
 /// Wall time in a layer.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct IoTimes {
     /// Each rank's time on the files that not all ranks used, sorted by rank. A summary has only
     /// the slowest.
@@ -109,8 +103,7 @@ impl IoTimes {
 }
 
 /// A class of files, or those on one file system.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct IoGroup {
     pub name: Name,
     /// Of a file system: its type.
@@ -121,8 +114,7 @@ pub struct IoGroup {
     pub time: Option<f64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct IoFile {
     pub id: u64,
     pub name: Option<Name>,

@@ -12,6 +12,7 @@ mod io;
 mod part;
 mod phases;
 mod run;
+mod span;
 pub mod statistics;
 mod table;
 pub mod tables;
@@ -19,7 +20,7 @@ mod timer;
 pub mod units;
 mod usage;
 
-pub use call_tree::{CallTree, Node};
+pub use call_tree::{CallNode, CallTree};
 pub use calls::{Call, Calls, Messages, RankCalls};
 pub use coupling::{Component, Coupling};
 pub use diagnostic::{Diagnostic, Level};
@@ -28,13 +29,10 @@ pub use io::{IoFile, IoFlow, IoGroup, IoLayer, IoPlace, IoSums, IoTimes};
 pub use part::{Part, Structure};
 pub use phases::{PhaseTimes, RecipeText, TimelineCell};
 pub use run::Run;
+pub use span::{Span, Transfer};
 pub use table::{Cell, Column, Table, TableBuilder, Unit, Values};
 pub use timer::{ByRule, Gap, Kind, Origin, Phase, Role, Sample, Stat, Timer, TimerId};
 pub use usage::{Bounds, CpuTimes, RankTime, Usage, UsageSummary};
-
-/// Of exports and datasets. Datasets and JSON exports hold the model as serde names it, so renaming a
-/// field or a variant needs a new version and a migration; adding a field that has a default does not.
-pub const FORMAT_VERSION: u32 = 1;
 
 /// Text that is cheap to copy: short names are stored inline and long ones are shared.
 pub type Name = smol_str::SmolStr;

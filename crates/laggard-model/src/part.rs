@@ -1,9 +1,7 @@
-use serde::{Deserialize, Serialize};
-
 use crate::{Name, Timer, TimerId};
 
 /// How a part's timers relate, which decides whether their times may be added.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Structure {
     /// A true call tree. A timer is known by its path, and siblings do not overlap.
     Tree,
@@ -46,8 +44,7 @@ impl Structure {
 }
 
 /// One report of a run: the whole of it, a phase, a running total or one rank's own tree.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Part {
     pub name: Name,
     pub structure: Structure,

@@ -1,13 +1,10 @@
-use serde::{Deserialize, Serialize};
-
 use crate::{Coupling, Factor, IoLayer, Name, Part, Stat, Table, Usage};
 
 /// Climate models' usual calendar has no leap years.
 const DAYS_A_YEAR: f64 = 365.0;
 
 /// One execution of a program, from however many files it left.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Run {
     /// Short, and unique among the runs that were read together.
     pub label: String,
@@ -34,7 +31,6 @@ pub struct Run {
     /// What else its files state that can tell it from other runs. Each name occurs once.
     pub factors: Vec<Factor>,
     /// Results and caveats worth showing, as label and text. They never tell runs apart.
-    #[serde(rename = "facts")]
     pub remarks: Vec<(Name, String)>,
     /// The first is the one that analyses use.
     pub parts: Vec<Part>,

@@ -1,11 +1,9 @@
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Bounds, Name};
 
 /// What a column's numbers mean, and so how people want to read them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Plain,
     Seconds,
@@ -20,7 +18,7 @@ pub enum Unit {
     Efficiency,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     Text(Vec<Option<Name>>),
     Integer(Vec<Option<i64>>),
@@ -44,8 +42,12 @@ macro_rules! with_cells {
 }
 
 impl Values {
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         with_cells!(self, cells => cells.len())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     fn resize(&mut self, len: usize) {
@@ -98,7 +100,7 @@ impl<'a> Cell<'a> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub name: Name,
     pub unit: Unit,
@@ -126,7 +128,7 @@ impl Column {
 }
 
 /// Named, typed columns of equal length.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub name: Name,
     pub columns: Vec<Column>,

@@ -2,15 +2,13 @@ use std::num::NonZeroU64;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Name;
 
 /// A timer's position in its [`Part`](crate::Part).
 pub type TimerId = usize;
 
 /// What a timer measures, where its file or a rule says so.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     #[default]
     Unknown,
@@ -54,7 +52,7 @@ impl Role {
 }
 
 /// Which of a timer's labels a rule gave it, and not its file. Loading gives those anew.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ByRule {
     pub kind: bool,
     pub phase: bool,
@@ -108,7 +106,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Phase {
     Init,
     Run,
@@ -128,7 +126,7 @@ impl Phase {
 }
 
 /// Why a timer's statistics do not tell the whole story.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gap {
     /// They cover the ranks that wrote a report, not all that ran the timer.
     SomeRanks,
@@ -185,15 +183,14 @@ impl FromStr for Stat {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origin {
     pub file: Arc<str>,
     pub line: u64,
 }
 
 /// One thread's inclusive time in a timer.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
     pub rank: u32,
     pub thread: u32,
@@ -208,14 +205,12 @@ impl Sample {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timer {
     pub name: Name,
     /// The enclosing timer. [`Structure`](crate::Structure) says how far it can be trusted.
     pub parent: Option<TimerId>,
     pub kind: Kind,
-    #[serde(skip)]
     pub role: Option<Role>,
     pub phase: Option<Phase>,
     pub by_rule: ByRule,

@@ -1,9 +1,7 @@
-use serde::{Deserialize, Serialize};
-
 use crate::{Calls, Name};
 
 /// A value that is known only to lie between two others.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     pub low: f64,
     pub high: f64,
@@ -23,8 +21,7 @@ impl Bounds {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RankTime {
     pub rank: u32,
     pub host: Option<Name>,
@@ -35,7 +32,7 @@ pub struct RankTime {
 }
 
 /// What a report without per-rank rows says of the time outside MPI.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UsageSummary {
     pub elapsed: f64,
     pub useful_mean: f64,
@@ -45,8 +42,7 @@ pub struct UsageSummary {
 }
 
 /// Seconds summed over all CPUs, from a tool that sees threads and devices as well as MPI.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CpuTimes {
     pub cpus: u32,
     pub useful: f64,
@@ -72,8 +68,7 @@ impl CpuTimes {
 }
 
 /// How the ranks' time divides between MPI and useful work.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Usage {
     /// Sorted by rank.
     pub ranks: Vec<RankTime>,

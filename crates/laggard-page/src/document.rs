@@ -1,4 +1,4 @@
-use laggard_model::Node;
+use laggard_model::CallNode;
 
 use crate::{Block, Chart};
 
@@ -7,7 +7,7 @@ pub struct Section {
     pub title: String,
     pub page: Vec<Block>,
     pub charts: Vec<Chart>,
-    pub tree: Vec<Node>,
+    pub tree: Vec<CallNode>,
 }
 
 /// Several answers as one page.

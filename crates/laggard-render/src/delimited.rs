@@ -1,23 +1,17 @@
 //! One table as CSV or TSV, at full precision.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::mpsc;
 use std::thread;
 
 use laggard_model::{Cell, Table};
+use laggard_schema::formula;
 
 const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 const CHUNK_ROWS: usize = 4096;
 const CHUNKS_AHEAD: usize = 4;
 /// One writer cannot keep up with more.
 const MOST_THREADS: usize = 4;
-
-/// Leads with `'` the text that a spreadsheet would run as a formula.
-pub(crate) fn inert(text: &str) -> Cow<'_, str> {
-    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{text}").into() } else { text.into() }
-}
 
 pub fn write_table(out: &mut dyn Write, table: &Table, delimiter: u8) -> io::Result<()> {
     let mut header = Vec::new();
@@ -59,7 +53,7 @@ fn push_row<'a>(text: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>, delim
     for cell in cells {
         match cell {
             Cell::Null => {}
-            Cell::Text(value) => push_text(text, &inert(value), delimiter),
+            Cell::Text(value) => push_text(text, &formula::guarded(value), delimiter),
             Cell::Integer(value) => push_integer(text, value),
             Cell::Real(value) => push_real(text, value),
             Cell::Flag(value) => text.extend_from_slice(if value { b"true" } else { b"false" }),

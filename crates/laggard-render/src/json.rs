@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use laggard_model::{Cell, FORMAT_VERSION, Table};
+use laggard_model::{Cell, Table};
 use laggard_page::{Answer, Conclusion};
+use laggard_schema::FORMAT_VERSION;
 use serde_json::{Value, json};
 
 pub fn write_answer(out: &mut dyn Write, answer: &Answer, tables: &[&Table]) -> io::Result<()> {

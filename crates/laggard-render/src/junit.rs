@@ -1,66 +1,100 @@
-//! Verdicts as JUnit XML, which CI servers display.
+//! Test cases as JUnit XML, which CI servers display.
 
 use std::io::{self, Write};
 
-use itertools::Itertools;
-use laggard_model::{Cell, Table};
-use laggard_page::TimeUnit;
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use crate::cells;
-use crate::figure::escape;
+use crate::cells::visible;
 
-struct Case {
-    name: String,
-    seconds: f64,
-    /// An element's name and text, unless the case passed.
-    outcome: Option<(&'static str, String)>,
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestCase {
+    pub name: String,
+    pub seconds: f64,
+    pub outcome: Outcome,
 }
 
-fn write_suite(out: &mut dyn Write, cases: &[Case]) -> io::Result<()> {
-    let count =
-        |wanted| cases.iter().filter_map(|case| case.outcome.as_ref()).filter(|(tag, _)| *tag == wanted).count();
-    let (tests, [failures, errors, skipped]) = (cases.len(), ["failure", "error", "skipped"].map(count));
-    writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>")?;
-    writeln!(
-        out,
-        r#"<testsuite name="laggard" tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}">"#
-    )?;
-    for Case { name, seconds, outcome } in cases {
-        // GitLab shows the element's text, and other servers its message.
-        let inner =
-            outcome.iter().map(|(tag, text)| format!(r#"<{tag} message="{0}">{0}</{tag}>"#, escape(text))).join("");
-        writeln!(
-            out,
-            r#"  <testcase classname="laggard" time="{seconds:.6}" name="{}">{inner}</testcase>"#,
-            escape(name)
-        )?;
+/// All but a pass have a message.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Passed,
+    Failed(String),
+    Skipped(String),
+    /// The test could not be made.
+    Error(String),
+}
+
+impl Outcome {
+    /// The name and the text of the element that reports it.
+    fn element(&self) -> Option<(&'static str, &str)> {
+        match self {
+            Outcome::Passed => None,
+            Outcome::Failed(message) => Some(("failure", message)),
+            Outcome::Skipped(message) => Some(("skipped", message)),
+            Outcome::Error(message) => Some(("error", message)),
+        }
     }
-    writeln!(out, "</testsuite>\n</testsuites>")
 }
 
-/// A test case for each row of a `verdicts` table.
-pub fn write_verdicts(out: &mut dyn Write, verdicts: &Table) -> io::Result<()> {
-    let case = |row| {
-        let text =
-            |name| verdicts.column(name).map_or(String::new(), |column| cells::text(column, row, TimeUnit::Seconds));
-        let tag = [("slower", "failure"), ("cannot tell", "skipped")]
-            .into_iter()
-            .find(|(verdict, _)| text("verdict") == *verdict);
-        let message = format!(
-            "{}: {} s against {} s; up to {} s more passes",
-            text("verdict"),
-            text("new"),
-            text("old"),
-            text("limit")
-        );
-        let seconds =
-            if let Some(Cell::Real(seconds)) = verdicts.column("new").map(|new| new.cell(row)) { seconds } else { 0.0 };
-        Case { name: text("path"), seconds, outcome: tag.map(|(_, tag)| (tag, message)) }
+pub fn write_suite(out: &mut dyn Write, cases: &[TestCase]) -> io::Result<()> {
+    let count =
+        |wanted| cases.iter().filter_map(|case| case.outcome.element()).filter(|(tag, _)| *tag == wanted).count();
+    let counts = [
+        ("tests", cases.len()),
+        ("failures", count("failure")),
+        ("errors", count("error")),
+        ("skipped", count("skipped")),
+    ]
+    .map(|(name, count)| (name, count.to_string()));
+    let mut xml = Writer::new_with_indent(&mut *out, ' ', 2);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    xml.create_element("testsuites").write_inner_content(|xml| {
+        xml.create_element("testsuite")
+            .with_attribute(("name", "laggard"))
+            .with_attributes(counts.iter().map(|(name, count)| (*name, count.as_str())))
+            .write_inner_content(|xml| cases.iter().try_for_each(|case| write_case(xml, case)))
+            .map(drop)
+    })?;
+    writeln!(out)
+}
+
+/// XML cannot hold most control characters, even escaped, so they are spelled out.
+fn write_case(xml: &mut Writer<impl Write>, case: &TestCase) -> io::Result<()> {
+    let (time, name) = (format!("{:.6}", case.seconds), visible(&case.name));
+    let element =
+        xml.create_element("testcase").with_attributes([("classname", "laggard"), ("time", &*time), ("name", &*name)]);
+    let Some((tag, message)) = case.outcome.element() else { return element.write_empty().map(drop) };
+    let message = visible(message);
+    // GitLab shows the element's text, and other servers its message.
+    let report = |xml: &mut Writer<_>| {
+        xml.create_element(tag)
+            .with_attribute(("message", &*message))
+            .write_text_content(BytesText::new(&message))
+            .map(drop)
     };
-    write_suite(out, &(0..verdicts.len()).map(case).collect_vec())
+    element.write_inner_content(report).map(drop)
 }
 
-/// For a check that could not be made, so that an earlier file does not stand for it.
-pub fn write_error(out: &mut dyn Write, message: &str) -> io::Result<()> {
-    write_suite(out, &[Case { name: "check".to_owned(), seconds: 0.0, outcome: Some(("error", message.to_owned())) }])
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn outcomes_are_counted_and_names_stay_text() {
+        let case = |name: &str, outcome| TestCase { name: name.into(), seconds: 1.5, outcome };
+        let cases = [case("<a \"b\">\x1b", Outcome::Passed), case("solve", Outcome::Failed("1 < 2".into()))];
+        let mut out = Vec::new();
+        write_suite(&mut out, &cases).unwrap();
+        let expected = r#"<?xml version="1.0" encoding="UTF-8"?>
+<testsuites>
+  <testsuite name="laggard" tests="2" failures="1" errors="0" skipped="0">
+    <testcase classname="laggard" time="1.500000" name="&lt;a &quot;b&quot;&gt;\u{1b}"/>
+    <testcase classname="laggard" time="1.500000" name="solve">
+      <failure message="1 &lt; 2">1 &lt; 2</failure>
+    </testcase>
+  </testsuite>
+</testsuites>
+"#;
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
+    }
 }

@@ -5,4 +5,4 @@ pub mod dataset;
 pub mod parquet;
 pub mod sql;
 
-use laggard_model::FORMAT_VERSION;
+use laggard_schema::FORMAT_VERSION;

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
+use quick_xml::escape::escape;
 
 use crate::cells::visible;
 
@@ -17,10 +18,6 @@ pub fn text_width(text: &str, size: f64) -> f64 {
     let advance =
         |c| FONT.glyph_index(c).and_then(|glyph| FONT.glyph_hor_advance(glyph)).unwrap_or(FONT.units_per_em());
     size * visible(text).chars().map(|c| f64::from(advance(c))).sum::<f64>() / f64::from(FONT.units_per_em())
-}
-
-pub(crate) fn escape(text: &str) -> String {
-    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +49,7 @@ impl Canvas {
     /// An unseen rectangle, given by two opposite corners, with text to show on hover.
     pub fn tip(&mut self, [(x0, y0), (x1, y1)]: [(f64, f64); 2], text: &str) {
         let path = format!("M{x0:.1} {y0:.1}H{x1:.1}V{y1:.1}H{x0:.1}z");
-        self.shapes.push(format!(r#"<path d="{path}" fill="transparent" data-tip="{}"/>"#, escape(text)));
+        self.shapes.push(format!(r#"<path d="{path}" fill="transparent" data-tip="{}"/>"#, escape(visible(text))));
     }
 
     /// `y` is the middle of the text, which is turned by `angle` degrees about its anchor.
@@ -61,7 +58,7 @@ impl Canvas {
         self.shapes.push(format!(
             r#"<text transform="translate({x:.1} {y:.1}) rotate({angle})" y="{:.1}" font-size="{size}" text-anchor="{anchor}">{}</text>"#,
             0.35 * size,
-            escape(text)
+            escape(visible(text))
         ));
     }
 

@@ -7,8 +7,6 @@ mod scale;
 use laggard_page::Chart;
 use resvg::{tiny_skia, usvg};
 
-pub(crate) use self::canvas::escape;
-
 /// Enough for print at the figure's natural size.
 const PIXELS_PER_UNIT: f32 = 2.5;
 

@@ -2,131 +2,143 @@
 
 use std::io::{self, Write};
 
-use itertools::Itertools;
-use laggard_model::{Cell, Node, Table, Values};
+use laggard_model::{CallNode, Cell, Column, Table, Values};
 use laggard_page::{Block, Document, Section, TimeUnit};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::{Value, json};
 
-use crate::cells::{self, Grade};
+use crate::cells::{self, Grade, visible};
 use crate::delimited;
-use crate::figure::{escape, interactive_svg};
+use crate::figure::interactive_svg;
 
 /// Tables of more rows scroll, and can be searched.
 const LONG_TABLE: usize = 25;
 /// The page may load nothing, whatever a name in it says.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+/// Between the larger elements, so that two pages can be compared line by line.
+const BREAK: &str = "\n";
 
 pub fn write_document(out: &mut dyn Write, document: &Document, unit: TimeUnit) -> io::Result<()> {
-    let title = escape(&document.title);
-    let link = |(at, section): (usize, &Section)| format!(r##"<a href="#s{at}">{}</a>"##, escape(&section.title));
-    write!(
-        out,
-        r#"<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
-<link rel="icon" href="data:,">
-<title>{title} · Laggard</title>
-<style>{}</style>
-<header><h1>{title}</h1><nav>{}</nav></header>
-<main>
-"#,
-        include_str!("page.css"),
-        document.sections.iter().enumerate().map(link).join("")
-    )?;
-    for (at, section) in document.sections.iter().enumerate() {
-        writeln!(out, r#"<section id="s{at}"><h2>{}</h2>"#, escape(&section.title))?;
-        // Pictures go between the opening words and the tables.
-        let words =
-            section.page.iter().position(|block| matches!(block, Block::Table(_) | Block::Note(_) | Block::Heading(_)));
-        let (before, after) = section.page.split_at(words.unwrap_or(section.page.len()));
-        before.iter().try_for_each(|block| write_block(out, block, unit))?;
-        section.charts.iter().try_for_each(|chart| writeln!(out, "<figure>{}</figure>", interactive_svg(chart)))?;
-        write_tree(out, &section.tree, unit)?;
-        after.iter().try_for_each(|block| write_block(out, block, unit))?;
-        writeln!(out, "</section>")?;
-    }
-    writeln!(out, "</main>\n<div id=\"tip\" hidden></div>\n<script>{}</script>\n</html>", include_str!("page.js"))
+    let title = visible(&document.title);
+    let page = html! {
+        (DOCTYPE) (BREAK)
+        html lang="en" {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy" content=(POLICY);
+            link rel="icon" href="data:,";
+            title { (title) " · Laggard" } (BREAK)
+            style { (PreEscaped(include_str!("page.css"))) } (BREAK)
+            header {
+                h1 { (title) }
+                nav {
+                    @for (at, section) in document.sections.iter().enumerate() {
+                        a href={ "#s" (at) } { (visible(&section.title)) }
+                    }
+                }
+            }
+            (BREAK)
+            main {
+                @for (at, each) in document.sections.iter().enumerate() {
+                    (BREAK) section id={ "s" (at) } { (section(each, unit)?) }
+                }
+            }
+            (BREAK)
+            div id="tip" hidden {} (BREAK)
+            script { (PreEscaped(include_str!("page.js"))) }
+        }
+    };
+    writeln!(out, "{}", page.into_string())
 }
 
-fn write_block(out: &mut dyn Write, block: &Block, unit: TimeUnit) -> io::Result<()> {
-    match block {
-        Block::Title(text) => writeln!(out, r#"<p class="lead">{}</p>"#, escape(text)),
-        Block::Heading(text) => writeln!(out, "<h3>{}</h3>", escape(text)),
-        Block::Text(text) => writeln!(out, "<p>{}</p>", escape(text)),
-        Block::Note(text) => writeln!(out, r#"<p class="note">{}</p>"#, escape(text)),
-        Block::Facts(facts) => {
-            let facts =
-                facts.iter().map(|(label, text)| format!("<dt>{}</dt><dd>{}</dd>", escape(label), escape(text)));
-            writeln!(out, "<dl>{}</dl>", facts.format(""))
-        }
-        Block::Findings(findings) => {
-            let items = findings
-                .iter()
-                .map(|finding| format!("<li>{} <span>{}</span></li>", escape(&finding.text), escape(&finding.advice)));
-            writeln!(out, r#"<ol class="findings">{}</ol>"#, items.format(""))
-        }
-        Block::Table(table) => write_table(out, table, unit),
-    }
+fn section(section: &Section, unit: TimeUnit) -> io::Result<Markup> {
+    // Pictures go between the opening words and the tables.
+    let words =
+        section.page.iter().position(|block| matches!(block, Block::Table(_) | Block::Note(_) | Block::Heading(_)));
+    let (before, after) = section.page.split_at(words.unwrap_or(section.page.len()));
+    Ok(html! {
+        h2 { (visible(&section.title)) } (BREAK)
+        @for each in before { (block(each, unit)?) (BREAK) }
+        @for chart in &section.charts { figure { (PreEscaped(interactive_svg(chart))) } (BREAK) }
+        @if !section.tree.is_empty() { (icicle(&section.tree, unit)) (BREAK) }
+        @for each in after { (block(each, unit)?) (BREAK) }
+    })
 }
 
-fn write_table(out: &mut dyn Write, table: &Table, unit: TimeUnit) -> io::Result<()> {
+fn block(block: &Block, unit: TimeUnit) -> io::Result<Markup> {
+    Ok(match block {
+        Block::Title(text) => html! { p class="lead" { (visible(text)) } },
+        Block::Heading(text) => html! { h3 { (visible(text)) } },
+        Block::Text(text) => html! { p { (visible(text)) } },
+        Block::Note(text) => html! { p class="note" { (visible(text)) } },
+        Block::Facts(facts) => html! {
+            dl { @for (label, text) in facts { dt { (visible(label)) } dd { (visible(text)) } } }
+        },
+        Block::Findings(findings) => html! {
+            ol class="findings" {
+                @for finding in findings { li { (visible(&finding.text)) " " span { (visible(&finding.advice)) } } }
+            }
+        },
+        Block::Table(rows) => table(rows, unit)?,
+    })
+}
+
+fn table(table: &Table, unit: TimeUnit) -> io::Result<Markup> {
     let is_long = table.len() > LONG_TABLE;
     // Sorting would take indented rows from their parents.
     let is_indented = |row| matches!(table.columns[0].cell(row), Cell::Text(text) if text.starts_with(' '));
     let is_sortable = table.len() > 2 && !(0..table.len()).any(is_indented);
-    let search =
-        if is_long { r#"<input type="search" placeholder="Search" aria-label="Search this table">"# } else { "" };
-    write!(
-        out,
-        r#"<div class="table{}" data-name="{}">{search}<div class="rows"><table><thead><tr>"#,
-        if is_long { " long" } else { "" },
-        escape(&table.name)
-    )?;
-    let class =
-        |column: &laggard_model::Column| if matches!(column.values, Values::Text(_)) { r#" class="text""# } else { "" };
-    for column in &table.columns {
-        let heading = escape(&cells::heading(column, unit));
-        let heading = if is_sortable { format!("<button>{heading}</button>") } else { heading };
-        write!(out, "<th{}>{heading}</th>", class(column))?;
-    }
-    write!(out, "</tr></thead><tbody>")?;
-    for row in 0..table.len() {
-        write!(out, "<tr>")?;
-        for column in &table.columns {
-            let class = match cells::grade(column, row) {
-                Some(Grade::Good) => r#" class="good""#,
-                Some(Grade::Fair) => r#" class="fair""#,
-                Some(Grade::Poor) => r#" class="poor""#,
-                None => class(column),
-            };
-            let value = match column.cell(row) {
-                Cell::Real(value) => format!(r#" data-v="{value:.6e}""#),
-                Cell::Range(bounds) => format!(r#" data-v="{:.6e}""#, bounds.middle()),
-                Cell::Integer(value) => format!(r#" data-v="{value}""#),
-                _ => String::new(),
-            };
-            write!(out, "<td{class}{value}>{}", escape(&cells::text(column, row, unit)))?;
-        }
-        writeln!(out)?;
-    }
     let mut csv = Vec::new();
     delimited::write_table(&mut csv, table, b',')?;
-    let csv = String::from_utf8_lossy(&csv).replace('&', "&amp;").replace('<', "&lt;");
-    writeln!(out, r#"</tbody></table></div><button class="save">Save as CSV</button><template>{csv}</template></div>"#)
+    Ok(html! {
+        div class={ "table" @if is_long { " long" } } data-name=(visible(&table.name)) {
+            @if is_long { input type="search" placeholder="Search" aria-label="Search this table"; }
+            div class="rows" {
+                table {
+                    thead {
+                        tr {
+                            @for column in &table.columns {
+                                @let heading = cells::heading(column, unit);
+                                th class=[alignment(column)] { @if is_sortable { button { (heading) } } @else { (heading) } }
+                            }
+                        }
+                    }
+                    tbody {
+                        @for row in 0..table.len() {
+                            tr { @for column in &table.columns { (cell(column, row, unit)) } } (BREAK)
+                        }
+                    }
+                }
+            }
+            button class="save" { "Save as CSV" }
+            template { (String::from_utf8_lossy(&csv)) }
+        }
+    })
 }
 
-/// The script draws these as an icicle.
-fn write_tree(out: &mut dyn Write, tree: &[Node], unit: TimeUnit) -> io::Result<()> {
-    if tree.is_empty() {
-        return Ok(());
-    }
-    let nodes = tree.iter().map(|node| {
-        serde_json::json!([cells::visible(&node.name), node.parent, node.seconds, unit.format(node.seconds)])
-    });
-    writeln!(
-        out,
-        r#"<div class="icicle" data-nodes="{}"></div>"#,
-        escape(&serde_json::Value::from_iter(nodes).to_string())
-    )
+fn alignment(column: &Column) -> Option<&'static str> {
+    matches!(column.values, Values::Text(_)).then_some("text")
+}
+
+fn cell(column: &Column, row: usize, unit: TimeUnit) -> Markup {
+    let class = match cells::grade(column, row) {
+        Some(Grade::Good) => Some("good"),
+        Some(Grade::Fair) => Some("fair"),
+        Some(Grade::Poor) => Some("poor"),
+        None => alignment(column),
+    };
+    let sort_key = match column.cell(row) {
+        Cell::Real(value) => Some(format!("{value:.6e}")),
+        Cell::Range(bounds) => Some(format!("{:.6e}", bounds.middle())),
+        Cell::Integer(value) => Some(value.to_string()),
+        _ => None,
+    };
+    html! { td class=[class] data-v=[sort_key] { (cells::text(column, row, unit)) } }
+}
+
+/// The script draws it.
+fn icicle(tree: &[CallNode], unit: TimeUnit) -> Markup {
+    let nodes =
+        tree.iter().map(|node| json!([visible(&node.name), node.parent, node.seconds, unit.format(node.seconds)]));
+    html! { div class="icicle" data-nodes=(Value::from_iter(nodes).to_string()) {} }
 }

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laggard_model::{CallTree, Node};
+use laggard_model::{CallNode, CallTree};
 use serde_json::{Map, Value, json};
 
 fn frame(name: &str) -> Value {
     json!({"name": name, "type": "region"})
 }
 
-fn metrics(node: &Node) -> Value {
+fn metrics(node: &CallNode) -> Value {
     json!({"time": node.exclusive, "time (inc)": node.seconds, "max time (inc)": node.slowest, "calls": node.calls})
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laggard_model::{CallTree, Part};
+use laggard_model::{CallTree, Part, statistics};
 use serde_json::json;
 
 /// Extra-P's JSON Lines. It refuses a file in which any timer lacks a size, so those are left out
@@ -47,13 +47,11 @@ pub fn write_github_benchmark(out: &mut dyn Write, trees: &[CallTree<'_>]) -> io
             .unique_by(|(path, _)| path.clone())
             .filter_map(move |(path, node)| Some((format!("{start}{path}"), node.slowest?)))
     });
-    let entry = |(name, mut times): (String, Vec<f64>)| {
-        times.sort_by(f64::total_cmp);
-        let count = times.len();
-        let mut entry = json!({"name": name, "unit": "s", "value": times[count / 2].midpoint(times[(count - 1) / 2])});
-        if count > 1 {
-            entry["range"] = format!("± {}", (times[count - 1] - times[0]) / 2.0).into();
-            entry["extra"] = format!("median of {count} runs").into();
+    let entry = |(name, times): (String, Vec<f64>)| {
+        let mut entry = json!({"name": name, "unit": "s", "value": statistics::median(times.iter().copied())});
+        if let Some(range) = statistics::range(times.iter().copied()).filter(|_| times.len() > 1) {
+            entry["range"] = format!("± {}", (range.high - range.low) / 2.0).into();
+            entry["extra"] = format!("median of {} runs", times.len()).into();
         }
         entry
     };

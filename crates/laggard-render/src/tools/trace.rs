@@ -3,32 +3,8 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use laggard_model::{Cell, Run, Table};
+use laggard_model::{Run, Span, Transfer};
 use serde_json::{Value, json};
-
-/// The tables that have a row for each span of time, and the column that names it.
-pub const TABLES: [(&str, &str); 3] = [("intervals", "phase"), ("dxt_mpiio", "operation"), ("dxt_posix", "operation")];
-
-struct Span<'a> {
-    rank: i64,
-    start: f64,
-    end: f64,
-    name: &'a str,
-    row: usize,
-}
-
-/// By rank and start, outer spans first.
-fn spans<'a>(table: &'a Table, name: &str) -> Vec<Span<'a>> {
-    let span = |row| match ["rank", "start", "end", name].map(|column| table.cell(column, row)) {
-        [Cell::Integer(rank), Cell::Real(start), Cell::Real(end), Cell::Text(name)] => {
-            Some(Span { rank, start, end: end.max(start), name, row })
-        }
-        _ => None,
-    };
-    let mut spans: Vec<Span<'_>> = (0..table.len()).filter_map(span).collect();
-    spans.sort_by(|a, b| a.rank.cmp(&b.rank).then(a.start.total_cmp(&b.start)).then(b.end.total_cmp(&a.end)));
-    spans
-}
 
 /// Spans on one track must nest. Each lane holds the ends of its open spans; returns the first that fits.
 fn lane_for(span: &Span<'_>, lanes: &mut Vec<Vec<f64>>) -> usize {
@@ -48,15 +24,18 @@ pub fn write_chrome(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let mut separator = "\n";
     let mut event = |event: Value| write!(out, "{}{event}", std::mem::replace(&mut separator, ",\n"));
     let mut threads: HashMap<i64, Vec<(&str, usize)>> = HashMap::new();
-    for (table, name) in TABLES.iter().filter_map(|(table, name)| Some((run.table(table)?, name))) {
-        for of_rank in spans(table, name).chunk_by(|a, b| a.rank == b.rank) {
+    for table in Span::TABLES {
+        let mut spans = Span::of(run, table).unwrap_or_default();
+        // Outer spans first.
+        spans.sort_by(|a, b| a.rank.cmp(&b.rank).then(a.start.total_cmp(&b.start)).then(b.end.total_cmp(&a.end)));
+        for of_rank in spans.chunk_by(|a, b| a.rank == b.rank) {
             let (pid, mut lanes) = (of_rank[0].rank, Vec::new());
             let threads = threads.entry(pid).or_default();
             if threads.is_empty() {
                 event(json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": format!("rank {pid}")}}))?;
             }
             for span in of_rank {
-                let track = (&*table.name, lane_for(span, &mut lanes));
+                let track = (table, lane_for(span, &mut lanes));
                 if !threads.contains(&track) {
                     threads.push(track);
                     event(
@@ -67,9 +46,7 @@ pub fn write_chrome(out: &mut dyn Write, run: &Run) -> io::Result<()> {
                 // Rounded to whole nanoseconds, so that a span that ends with its parent stays inside it.
                 let [start, end] = [span.start, span.end].map(|seconds| (seconds * 1e9).round());
                 let mut span_event = json!({"ph": "X", "name": span.name, "cat": track.0, "pid": pid, "tid": tid, "ts": start / 1e3, "dur": (end - start) / 1e3});
-                if let [Cell::Text(file), Cell::Integer(bytes)] =
-                    ["file", "length"].map(|column| table.cell(column, span.row))
-                {
+                if let Some(Transfer { file, bytes }) = span.transfer {
                     span_event["args"] = json!({"file": file, "bytes": bytes});
                 }
                 event(span_event)?;

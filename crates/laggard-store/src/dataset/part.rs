@@ -33,15 +33,17 @@ enum Place {
         count: usize,
     },
     /// For a name of the user's that cannot be a directory's.
-    Here(Table),
+    Here(#[serde(with = "laggard_schema::stored")] Table),
 }
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
     /// Without its tables.
+    #[serde(with = "laggard_schema::stored")]
     run: Run,
     tables: Vec<Place>,
     /// A job's first run has those of the whole job.
+    #[serde(with = "laggard_schema::stored")]
     diagnostics: Vec<Diagnostic>,
 }
 

@@ -125,7 +125,7 @@ impl Output {
             Format::Csv => delimited::write_table(out, tables[0], b','),
             Format::Tsv => delimited::write_table(out, tables[0], b'\t'),
             Format::Json => json::write_answer(out, &answer, &tables),
-            Format::Mpip2pop => scripts::write_mpip2pop(out, tables[0]),
+            Format::Mpip2pop => scripts::write_mpip2pop(out, &pop_lines(tables[0])),
             Format::Parquet => parquet::write_table(out, tables[0]).map_err(io::Error::other),
             Format::Sqlite => sql::write_database(out, &tables).map_err(io::Error::other),
             _ => terminal::write_page(out, &page(), self.width(), self.unit()),
@@ -155,6 +155,32 @@ impl Output {
         let set = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         set.or_else(|| of_terminal().map(|(width, _)| width.0.into())).unwrap_or(DEFAULT_WIDTH)
     }
+}
+
+/// `mpip2POP.py`'s layout has no place for bounds, so close ones give their middle.
+fn pop_lines(pop: &Table) -> Vec<scripts::PopLine> {
+    /// Bounds on the load balance that are further apart than this give no figure.
+    const WIDEST_BOUNDS: f64 = 0.05;
+    let line = |row| {
+        let get = |name| pop.cell(name, row).real();
+        let is_close = get("lb_high").zip(get("lb_low")).is_some_and(|(high, low)| high - low <= WIDEST_BOUNDS);
+        let middle = || Some(get("ce_low")?.midpoint(get("ce_high")?) * get("elapsed")?).filter(|_| is_close);
+        let useful_max = get("useful_max").or_else(middle);
+        let over = |a: Option<f64>, b: Option<f64>| Some(a? / b?);
+        scripts::PopLine {
+            ranks: pop.cell("ranks", row).integer(),
+            elapsed: get("elapsed"),
+            useful_mean: get("useful_mean"),
+            useful_max,
+            // A lone run is its own reference.
+            global: get("ge").or(get("pe")),
+            parallel: get("pe"),
+            load_balance: over(get("useful_mean"), useful_max),
+            communication: over(useful_max, get("elapsed")),
+            computation: get("cscal").or(Some(1.0)),
+        }
+    };
+    (0..pop.len()).map(line).collect()
 }
 
 fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

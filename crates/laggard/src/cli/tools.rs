@@ -7,7 +7,7 @@ use super::output::{Format, Output};
 use super::session::{Inputs, Session};
 use crate::analysis::call_tree;
 use crate::formats::{Options, Wanted};
-use crate::model::{CallTree, Diagnostic, Run, units};
+use crate::model::{CallTree, Diagnostic, Run, Span, units};
 use crate::render::tools::{flame, hatchet, series, trace};
 
 pub fn is_tool(format: Format) -> bool {
@@ -59,10 +59,10 @@ fn trees<'a>(runs: &'a [Run], format: Format, session: &mut Session) -> Result<V
 
 pub fn export(format: Format, inputs: &Inputs, output: &Output, session: &mut Session) -> Result<()> {
     if format == Format::Chrome {
-        let tables = Wanted::Named(trace::TABLES.map(|(name, _)| name.to_owned()).to_vec());
+        let tables = Wanted::Named(Span::TABLES.map(str::to_owned).to_vec());
         let runs = session.read_with(inputs, Options { tables, ..Options::default() })?;
         let run = only(&runs)?;
-        let has_spans = trace::TABLES.iter().any(|(name, _)| run.table(name).is_some());
+        let has_spans = Span::TABLES.iter().any(|name| run.table(name).is_some());
         ensure!(has_spans, "a trace needs timestamp logs or Darshan's DXT, and {} has only totals", run.source());
         return output.write(session, |out| trace::write_chrome(out, run));
     }

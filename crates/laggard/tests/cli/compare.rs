@@ -110,7 +110,7 @@ fn check_goes_by_noise_tolerance_and_thresholds() {
     assert_eq!(status(&["--baseline", &one, "--study", &scratch.write("s.toml", "[thresholds]\n'phys*' = '15%'")]), 1);
     assert_eq!(status(&["--baseline", &one, "--tolerance", "3"]), 2);
     assert_eq!(status(&["--baseline", &all, "--junit", &scratch.path("junit.xml")]), 1);
-    assert_has(&fs::read_to_string(scratch.path("junit.xml")).unwrap(), r#"name="physics"><failure"#);
+    assert_has(&fs::read_to_string(scratch.path("junit.xml")).unwrap(), "name=\"physics\">\n      <failure");
 }
 
 #[test]

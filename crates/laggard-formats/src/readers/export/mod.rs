@@ -5,7 +5,8 @@ mod restore;
 use std::io::{self, BufRead};
 
 use bstr::ByteSlice;
-use laggard_model::FORMAT_VERSION;
+use laggard_schema::FORMAT_VERSION;
+use laggard_schema::formula::unguarded;
 use serde_json::{Map, Value};
 
 use crate::format::{Format, Reading};
@@ -47,13 +48,6 @@ fn delimiter(head: &[u8]) -> Option<u8> {
             .iter()
             .all(|wanted| titles().any(|title| title.eq_ignore_ascii_case(wanted.as_bytes())))
     })
-}
-
-/// Takes off the `'` that keeps a spreadsheet from running a name.
-fn unguarded(text: &str) -> &str {
-    let is_formula =
-        |rest: &&str| rest.starts_with(['\t', '\r']) || rest.trim_start().starts_with(['=', '+', '-', '@']);
-    text.strip_prefix('\'').filter(is_formula).unwrap_or(text)
 }
 
 /// `1,234` could have a thousands separator, so commas count as decimal only if some other number shows that they are.

@@ -148,7 +148,7 @@ pub fn runs(tables: Vec<(String, Vec<Row>)>, sink: &Sink) -> io::Result<Vec<Run>
                 .map_or(&[][..], |rows| rows)
         };
         let mut run: Run = match rows("run_details").first().and_then(|row| row.text("json")) {
-            Some(json) => serde_json::from_str(json)?,
+            Some(json) => laggard_schema::details::read(json, sink.file())?,
             None => Run {
                 complete: rows("timers").iter().all(|row| row.flag("run_complete") != Some(false)),
                 ..rows("timers").first().map_or_else(|| Ok(Run::default()), |row| run_of_timer(*row))?

@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use crate::analysis::Fraction;
 use crate::analysis::check::{self, Verdict};
+use crate::model::{Table, units};
 use crate::page::Answer;
-use crate::render::junit;
+use crate::render::junit::{self, Outcome, TestCase};
 use anyhow::Result;
 
 use super::flags::CompareFlags;
@@ -52,14 +53,36 @@ impl Gate {
     }
 }
 
+fn test_cases(verdicts: &Table) -> Vec<TestCase> {
+    let case = |row| {
+        let cell = |column| verdicts.cell(column, row);
+        let [new, old, limit] =
+            ["new", "old", "limit"].map(|column| cell(column).real().map(units::significant).unwrap_or_default());
+        let verdict = cell("verdict").text().unwrap_or_default();
+        let message = format!("{verdict}: {new} s against {old} s; up to {limit} s more passes");
+        let outcome = match verdict {
+            "slower" => Outcome::Failed(message),
+            "cannot tell" => Outcome::Skipped(message),
+            _ => Outcome::Passed,
+        };
+        let name = cell("path").text().unwrap_or_default().to_owned();
+        TestCase { name, seconds: cell("new").real().unwrap_or(0.0), outcome }
+    };
+    (0..verdicts.len()).map(case).collect()
+}
+
 pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let Arguments { gate, junit, mut output } = arguments;
     let answer = gate.judge(&mut output, session);
     if let Some(path) = junit {
-        write_file(&path, session, |out| match &answer {
-            Ok(answer) => junit::write_verdicts(out, &answer.tables[0]),
-            Err(error) => junit::write_error(out, &format!("{error:#}")),
-        })?;
+        let cases = match &answer {
+            Ok(answer) => test_cases(&answer.tables[0]),
+            // Else an earlier file would stand for this check.
+            Err(error) => {
+                vec![TestCase { name: "check".to_owned(), seconds: 0.0, outcome: Outcome::Error(format!("{error:#}")) }]
+            }
+        };
+        write_file(&path, session, |out| junit::write_suite(out, &cases))?;
     }
     output.print(answer?, session)
 }

@@ -52,7 +52,7 @@ pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     };
     let mut answer = export::export(&runs, &names, &timers)?;
     if format == Format::Json && output.table.is_none() {
-        answer.add_table(export::details(&runs));
+        answer.add_table(laggard_schema::run_details(&runs));
     }
     output.print(answer, session)
 }

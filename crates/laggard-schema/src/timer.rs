@@ -1,0 +1,254 @@
+//! The stored forms of timers and their parts.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use laggard_model::{self as model, Name};
+use serde::{Deserialize, Serialize};
+
+use crate::{Damage, Storable};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Part {
+    name: Name,
+    structure: Structure,
+    timers: Vec<Timer>,
+    whole: Option<usize>,
+    run_phase: Option<usize>,
+}
+
+impl Storable for model::Part {
+    type Stored = Part;
+
+    fn store(&self) -> Part {
+        let Self { name, structure, timers, whole, run_phase } = self;
+        Part {
+            name: name.store(),
+            structure: structure.store(),
+            timers: timers.store(),
+            whole: whole.store(),
+            run_phase: run_phase.store(),
+        }
+    }
+
+    fn load(stored: Part) -> Result<Self, Damage> {
+        let Part { name, structure, mut timers, whole, run_phase } = stored;
+        let mut links = timers.iter().map(|timer| timer.parent).chain([whole, run_phase]).flatten();
+        Damage::unless(links.all(|id| id < timers.len()), "it refers to a timer that is not there")?;
+        Damage::unless(!has_cycle(&timers), "a timer is nested in itself")?;
+        share_file_names(&mut timers);
+        Ok(Self {
+            name,
+            structure: Storable::load(structure)?,
+            timers: Storable::load(timers)?,
+            whole: Storable::load(whole)?,
+            run_phase: Storable::load(run_phase)?,
+        })
+    }
+}
+
+/// Climbs from each timer until it meets one that a climb has passed. If that was this climb, it has gone round.
+fn has_cycle(timers: &[Timer]) -> bool {
+    let mut passed_by = vec![None; timers.len()];
+    (0..timers.len()).any(|start| {
+        let mut line = std::iter::successors(Some(start), |&id| timers[id].parent);
+        line.find_map(|id| passed_by[id].replace(start)) == Some(start)
+    })
+}
+
+/// Each timer is stored with its file's name, which is mostly that of the timer before it.
+fn share_file_names(timers: &mut [Timer]) {
+    let mut previous = Arc::<str>::default();
+    for Timer { origin, .. } in timers {
+        if origin.file == previous {
+            origin.file = previous.clone();
+        } else {
+            previous = origin.file.clone();
+        }
+    }
+}
+
+stored_enum! {
+    #[derive(Default)]
+    Structure {
+        Tree => Tree,
+        SharedTree => SharedTree,
+        Grouped => Grouped,
+        #[default]
+        Flat => Flat,
+        FirstUse => FirstUse,
+    }
+}
+
+/// It has no role, since that is worked out on loading.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Timer {
+    name: Name,
+    parent: Option<usize>,
+    kind: Kind,
+    phase: Option<Phase>,
+    #[serde(skip_serializing_if = "ByRule::is_nothing")]
+    by_rule: ByRule,
+    component: Option<Name>,
+    detail: Option<u8>,
+    ranks: Option<u32>,
+    calls: Option<f64>,
+    min: Option<f64>,
+    mean: Option<f64>,
+    max: Option<f64>,
+    total: Option<f64>,
+    exclusive: Option<f64>,
+    message_bytes: Option<f64>,
+    min_rank: Option<u32>,
+    max_rank: Option<u32>,
+    gap: Option<Gap>,
+    shared: bool,
+    samples: Vec<Sample>,
+    origin: Origin,
+}
+
+impl Storable for model::Timer {
+    type Stored = Timer;
+
+    fn store(&self) -> Timer {
+        let Self {
+            name,
+            parent,
+            kind,
+            phase,
+            by_rule,
+            component,
+            detail,
+            ranks,
+            calls,
+            min,
+            mean,
+            max,
+            total,
+            exclusive,
+            message_bytes,
+            min_rank,
+            max_rank,
+            gap,
+            shared,
+            samples,
+            origin,
+            role: _,
+        } = self;
+        Timer {
+            name: name.store(),
+            parent: parent.store(),
+            kind: kind.store(),
+            phase: phase.store(),
+            by_rule: by_rule.store(),
+            component: component.store(),
+            detail: detail.store(),
+            ranks: ranks.store(),
+            calls: calls.store(),
+            min: min.store(),
+            mean: mean.store(),
+            max: max.store(),
+            total: total.store(),
+            exclusive: exclusive.store(),
+            message_bytes: message_bytes.store(),
+            min_rank: min_rank.store(),
+            max_rank: max_rank.store(),
+            gap: gap.store(),
+            shared: shared.store(),
+            samples: samples.store(),
+            origin: origin.store(),
+        }
+    }
+
+    fn load(stored: Timer) -> Result<Self, Damage> {
+        Ok(Self {
+            name: Storable::load(stored.name)?,
+            parent: Storable::load(stored.parent)?,
+            kind: Storable::load(stored.kind)?,
+            phase: Storable::load(stored.phase)?,
+            by_rule: Storable::load(stored.by_rule)?,
+            component: Storable::load(stored.component)?,
+            detail: Storable::load(stored.detail)?,
+            ranks: Storable::load(stored.ranks)?,
+            calls: Storable::load(stored.calls)?,
+            min: Storable::load(stored.min)?,
+            mean: Storable::load(stored.mean)?,
+            max: Storable::load(stored.max)?,
+            total: Storable::load(stored.total)?,
+            exclusive: Storable::load(stored.exclusive)?,
+            message_bytes: Storable::load(stored.message_bytes)?,
+            min_rank: Storable::load(stored.min_rank)?,
+            max_rank: Storable::load(stored.max_rank)?,
+            gap: Storable::load(stored.gap)?,
+            shared: Storable::load(stored.shared)?,
+            samples: Storable::load(stored.samples)?,
+            origin: Storable::load(stored.origin)?,
+            role: None,
+        })
+    }
+}
+
+stored_enum! {
+    #[derive(Default)]
+    Kind {
+        #[default]
+        Unknown => Unknown,
+        Computation => Computation,
+        Mpi => Mpi,
+        Wait => Wait,
+        Io => Io,
+        Overhead => Overhead,
+        Umbrella => Umbrella,
+        Exchange => Exchange,
+    }
+}
+
+stored_enum! {
+    Phase {
+        Init => Init,
+        Run => Run,
+        Final => Final,
+    }
+}
+
+stored_struct! {
+    #[derive(Default)]
+    #[serde(default)]
+    ByRule {
+        kind: bool,
+        phase: bool,
+    }
+}
+
+impl ByRule {
+    fn is_nothing(&self) -> bool {
+        !self.kind && !self.phase
+    }
+}
+
+stored_enum! {
+    Gap {
+        SomeRanks => SomeRanks,
+        SomeCalls => SomeCalls,
+    }
+}
+
+stored_struct! {
+    Sample {
+        rank: u32,
+        thread: u32,
+        calls: Option<NonZeroU64>,
+        time: f64,
+    }
+}
+
+stored_struct! {
+    #[derive(Default)]
+    #[serde(default)]
+    Origin {
+        file: Arc<str>,
+        line: u64,
+    }
+}
