@@ -50,7 +50,8 @@ impl Values {
         self.len() == 0
     }
 
-    fn resize(&mut self, len: usize) {
+    /// Cuts it, or adds nulls.
+    pub fn resize(&mut self, len: usize) {
         with_cells!(self, cells => cells.resize(len, None));
     }
 

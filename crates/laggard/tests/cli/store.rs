@@ -88,6 +88,39 @@ fn a_json_export_reads_back_whole() {
 }
 
 #[test]
+fn the_rows_and_tables_of_a_json_export_may_come_in_any_order() {
+    let scratch = Scratch::new();
+    for input in ["examples/mpip-strong", "fixtures/darshan"] {
+        let mut export = json(&["export", input]);
+        let as_written = scratch.write("export.json", export.to_string());
+        let expected = everything(&as_written);
+        let tables = export["tables"].as_object_mut().unwrap();
+        let details = tables.shift_remove("run_details").unwrap();
+        tables.insert("run_details".into(), details);
+        tables["timers"].as_array_mut().unwrap().sort_by_key(|row| std::cmp::Reverse(row["id"].as_u64()));
+        tables["rank_timers"].as_array_mut().unwrap().reverse();
+        tables["ranks"].as_array_mut().unwrap().reverse();
+        assert!(everything(&scratch.write("export.json", format!("{export:#}"))) == expected, "{input}");
+    }
+}
+
+#[test]
+fn a_damaged_json_export_is_refused() {
+    let scratch = Scratch::new();
+    let export = output(&["export", "examples/mpip-strong", "--format", "json"]);
+    let faults = [
+        (export[..export.len() / 2].to_owned(), "cannot be read"),
+        (export.replacen(r#""line":"#, r#""line":"x","was":"#, 1), "not a plain number"),
+        (export.replacen(r#"version": 1"#, r#"version": 99"#, 1), "format version 99"),
+    ];
+    for (text, cause) in faults {
+        let outcome = laggard(&["show", &scratch.write("export.json", text)]);
+        assert_has(&outcome.stderr, cause);
+        assert_eq!(outcome.status, 2);
+    }
+}
+
+#[test]
 fn an_export_beside_its_inputs_is_not_a_repeat() {
     let scratch = Scratch::new();
     scratch.write("job.log", fixture("oops/ompi_tag.log"));

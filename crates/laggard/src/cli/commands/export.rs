@@ -8,7 +8,7 @@ use crate::cli::output::{Format, Output};
 use crate::cli::session::{Inputs, Session};
 use crate::cli::{progress, tools};
 use crate::formats::{Options, Wanted};
-use crate::model::{Table, units};
+use crate::model::{Table, tables, units};
 use crate::page::Answer;
 use crate::store::dataset::{Dataset, Ingest, Shard};
 
@@ -52,7 +52,8 @@ pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     };
     let mut answer = export::export(&runs, &names, &timers)?;
     if format == Format::Json && output.table.is_none() {
-        answer.add_table(laggard_schema::run_details(&runs));
+        // Before the formats' own tables, so that a reader knows which of those it can pass over.
+        answer.tables.insert(tables::COMMON.len(), laggard_schema::run_details(&runs));
     }
     output.print(answer, session)
 }
