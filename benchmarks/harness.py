@@ -1,33 +1,46 @@
-"""Times two commands in turn, and prints their ratio."""
+"""Measures two commands in turn, and prints their ratio."""
 
 import json
+import resource
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 Command = Sequence[str | Path]
+# Times the CPU, for ten times the size.
+MOST_GROWTH = 15
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     mebibytes: float
+
+    @staticmethod
+    def median(costs: Sequence["Cost"]) -> "Cost":
+        return Cost(*(statistics.median(values) for values in zip(*map(astuple, costs), strict=True)))
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def measure(command: Command) -> Cost:
     """One run. GNU time gives the peak memory, since a child of Python would inherit Python's."""
     with tempfile.NamedTemporaryFile("r") as report, tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), children_cpu_seconds()
         # The output goes to a file: grep stops at the first match if it writes to /dev/null.
         subprocess.run(["time", "-f", "%M", "-o", report.name, *command], stdout=output, check=True)
-        return Cost(time.perf_counter() - start, int(report.read()) / 1024)
+        return Cost(time.perf_counter() - start, children_cpu_seconds() - cpu_start, int(report.read()) / 1024)
 
 
 def verdict(value: float, most: float | None) -> str:
@@ -78,3 +91,19 @@ class Bench:
         print(f"  laggard {ours:.3g} s, {baseline_name} {theirs:.3g} s")
         print(f"  ratio {ours / theirs:.2f}{verdict(ours / theirs, most_ratio)}")
         print(f"  peak memory {memory:.0f} MiB{verdict(memory, most_mebibytes)}", flush=True)
+
+    def in_turn(self, first: Command, second: Command) -> tuple[Cost, Cost]:
+        """The median costs of two of Laggard's commands."""
+        rounds = [(measure([self.laggard, *first]), measure([self.laggard, *second])) for _ in range(self.repeats)]
+        firsts, seconds = zip(*rounds, strict=True)
+        return Cost.median(firsts), Cost.median(seconds)
+
+    def growth(self, title: str, largest: int, arguments: Callable[[int], Command]) -> None:
+        """CPU time at a size and at a tenth of it. `arguments` makes the input of a size; `title` has `{}` for both."""
+        few = self.scaled(largest // 10)
+        small, large = self.in_turn(arguments(few), arguments(10 * few))
+        ratio = large.cpu_seconds / small.cpu_seconds
+        print(title.format(f"{few:,} and {10 * few:,}"))
+        print(f"  CPU {small.cpu_seconds:.3g} s and {large.cpu_seconds:.3g} s")
+        print(f"  ratio {ratio:.1f}{verdict(ratio, MOST_GROWTH)}")
+        print(f"  peak memory {small.mebibytes:.0f} MiB and {large.mebibytes:.0f} MiB", flush=True)
