@@ -1,4 +1,8 @@
 //! One table as CSV or TSV, at full precision.
+//!
+//! The `csv` crate is too slow for the `timestamps` benchmark. Given the same digits, it takes over twice the CPU for
+//! the 2.5 million events (1.1 s against 0.5 s), since it copies each field and searches it for quotes. On two cores
+//! that adds 0.3 s, and the target has 0.16 s to spare.
 
 use std::io::{self, Write};
 use std::sync::mpsc;
