@@ -130,6 +130,11 @@ pub fn between<'a>(text: &'a str, before: &str, after: &str) -> Option<&'a str> 
     Some(text.split_once(before)?.1.split_once(after)?.0.trim())
 }
 
+/// For a pattern in the source. Without Unicode's classes it compiles in a fraction of the time.
+pub fn compile(pattern: &str) -> regex::Regex {
+    regex::RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

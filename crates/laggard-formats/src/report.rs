@@ -1,7 +1,7 @@
 //! One printed table of timers on its way to being a run.
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Origin, Part, Run, Stat, Structure, Table, Timer, TimerId, Unit, units};
+use laggard_model::{Diagnostic, FactorOrigin, Origin, Part, Run, Stat, Structure, Table, Timer, TimerId, Unit, units};
 
 use crate::format::{Format, Line};
 use crate::sink::Sink;
@@ -23,6 +23,11 @@ impl Report {
     pub fn push(&mut self, name: &str, line: u64, timer: Timer) -> TimerId {
         let origin = Origin { line, ..self.start.clone() };
         self.part.push(Timer { name: name.trim_ascii().into(), origin, ranks: timer.ranks.or(self.run.ranks), ..timer })
+    }
+
+    /// Keeps a factor of the run that `line` states.
+    pub fn factor(&mut self, name: &str, value: &str, line: u64) {
+        self.run.set_factor(name, value, FactorOrigin::File(Origin { line, ..self.start.clone() }));
     }
 
     /// Keeps a value for the table `FORMAT_timers`.
@@ -73,17 +78,12 @@ pub fn spread(min: Option<f64>, mean: Option<f64>, max: Option<f64>) -> Timer {
     Timer { min, mean, max, ..Timer::default() }
 }
 
-/// Keeps a figure that the program's users quote, as a fact and as a row of the table `figures`.
+/// Keeps a figure that the program's users quote, as a remark and as a row of the table `figures`.
 pub fn quote(run: &mut Run, figure: &str, value: Option<f64>, unit: &str) {
     let Some(value) = value.filter(|value| value.is_finite()) else { return };
     run.remark(figure, format!("{} {unit}", units::count(value)).trim_end());
     let row = Table::of("figures", &[()]).text("figure", |()| figure).real("value", Unit::Plain, |()| value);
     append(run, row.text("unit", |()| unit).build());
-}
-
-pub fn median(values: &mut [f64]) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).map(|upper| upper.midpoint(values[(values.len() - 1) / 2]))
 }
 
 fn append(run: &mut Run, table: Table) {

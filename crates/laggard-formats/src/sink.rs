@@ -24,7 +24,8 @@ pub(crate) trait Piece: Any + Send + Sized {
 
 impl Piece for Run {
     fn links(&self, _: &str) -> Vec<String> {
-        Vec::new()
+        // Only a digest is joined with another report.
+        self.job.keys().filter(|_| self.job.digest.is_some()).collect()
     }
 
     fn join(runs: Vec<Run>, _: &mut Vec<Diagnostic>) -> Vec<Run> {

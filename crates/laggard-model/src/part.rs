@@ -101,6 +101,13 @@ impl Part {
         names.join(Self::PATH_SEPARATOR).into()
     }
 
+    /// Whether both list the same timers with the same maxima. One may be the text of the other's exact values.
+    pub fn has_times_of(&self, other: &Part) -> bool {
+        let printed = |timer: &Timer| timer.max.map(|max| format!("{max:.3}"));
+        self.timers.len() == other.timers.len()
+            && self.timers.iter().zip(&other.timers).all(|(a, b)| a.name == b.name && printed(a) == printed(b))
+    }
+
     /// Every timer after its parent, and otherwise in order.
     pub fn outermost_first(&self) -> Vec<TimerId> {
         let mut ids: Vec<TimerId> = (0..self.timers.len()).collect();

@@ -1,4 +1,4 @@
-use crate::{Coupling, Factor, IoLayer, Name, Part, Stat, Table, Usage};
+use crate::{Coupling, Factor, FactorOrigin, IoLayer, JobEvidence, Join, Name, Part, Stat, Table, Usage};
 
 /// Climate models' usual calendar has no leap years.
 const DAYS_A_YEAR: f64 = 365.0;
@@ -11,6 +11,9 @@ pub struct Run {
     pub format: Name,
     /// Never empty. The first is the file that says most.
     pub sources: Vec<String>,
+    pub job: JobEvidence,
+    /// The reports that were joined to its first, and why.
+    pub joins: Vec<Join>,
     /// The program or model configuration. Runs of different cases are not one series.
     pub case: Option<String>,
     pub arguments: Option<String>,
@@ -89,6 +92,12 @@ impl Run {
 
     pub fn factor(&self, name: &str) -> Option<&Factor> {
         self.factors.iter().find(|factor| factor.name == name)
+    }
+
+    /// Replaces any factor of that name.
+    pub fn set_factor(&mut self, name: &str, value: impl Into<Name>, origin: FactorOrigin) {
+        self.factors.retain(|factor| factor.name != name);
+        self.factors.push(Factor::new(name, value, origin));
     }
 
     pub fn remark(&mut self, label: &str, text: impl Into<String>) {

@@ -93,11 +93,13 @@ impl<T: Storable> Storable for Vec<T> {
 }
 
 /// Defines the stored form of the model's struct of the same name. The fields are named as in the files; where the
-/// model's name differs, write `stored_name = model_name: Type`. `checked by` names a test of what was loaded.
+/// model's name differs, write `stored_name = model_name: Type`. `without` lists the fields that are not stored, and
+/// `checked by` names a test of what was loaded.
 macro_rules! stored_struct {
     (
         $(#[$attribute:meta])*
-        $name:ident { $($field:ident $(= $in_model:ident)?: $stored:ty),* $(,)? } $(checked by $check:path)?
+        $name:ident { $($field:ident $(= $in_model:ident)?: $stored:ty),* $(,)? }
+        $(without [$($unstored:ident),*])? $(checked by $check:path)?
     ) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         $(#[$attribute])*
@@ -110,14 +112,14 @@ macro_rules! stored_struct {
 
             #[inline]
             fn store(&self) -> $name {
-                let Self { $($($in_model:)? $field),* } = self;
+                let Self { $($($in_model:)? $field,)* $($($unstored: _),*)? } = self;
                 $name { $($field: $crate::Storable::store($field)),* }
             }
 
             #[inline]
             fn load(stored: $name) -> Result<Self, $crate::Damage> {
                 $(let $field = $crate::Storable::load(stored.$field)?;)*
-                let loaded = Self { $($($in_model:)? $field),* };
+                let loaded = Self { $($($in_model:)? $field,)* $($($unstored: Default::default()),*)? };
                 $($check(&loaded)?;)?
                 Ok(loaded)
             }

@@ -16,6 +16,7 @@ stored_struct! {
         label: String,
         format: Name,
         sources: Vec<String>,
+        joins: Vec<Join>,
         case: Option<String>,
         arguments: Option<String>,
         date: Option<String>,
@@ -35,11 +36,25 @@ stored_struct! {
         io: Option<Vec<IoLayer>>,
         tables: Vec<Table>,
         tables_on_request: Vec<Name>,
-    } checked by has_a_source
+    } without [job] checked by has_a_source
 }
 
 fn has_a_source(run: &model::Run) -> Result<(), Damage> {
     Damage::unless(!run.sources.is_empty(), "a run names no file")
+}
+
+stored_struct! {
+    Join {
+        source: String,
+        reason: JoinReason,
+    }
+}
+
+stored_enum! {
+    JoinReason {
+        SameId => SameId,
+        SameStartUp => SameStartUp,
+    }
 }
 
 stored_struct! {

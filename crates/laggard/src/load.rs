@@ -1,10 +1,10 @@
-//! From paths to runs: the formats read, the catalog sorts out copies, and the rules say what the timers are.
+//! From paths to runs: the formats read, the catalog joins jobs and drops copies, and the rules say what the timers are.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use laggard_catalog::copies;
+use laggard_catalog::{copies, jobs};
 use laggard_formats::{Input, Options, Progress, Unwatched};
 use laggard_knowledge::Knowledge;
 use laggard_model::{Diagnostic, Level, Run};
@@ -34,7 +34,8 @@ pub(crate) fn before_storing(options: Options) -> impl Fn(Input) -> Input + Sync
 }
 
 fn settle(reports: Input, stored: Vec<Run>, options: &Options, knowledge: &Knowledge) -> Input {
-    let Input { runs, diagnostics } = reports;
+    let mut diagnostics = reports.diagnostics;
+    let runs = jobs::join(reports.runs, &mut diagnostics);
     let mut runs = copies::without_copies(runs, stored).into_iter().map(|run| options.apply(run)).collect_vec();
     runs.iter_mut().for_each(|run| knowledge.apply(run));
     Input { runs, diagnostics }

@@ -81,6 +81,7 @@ pub(crate) fn facts(run: &Run, unit: TimeUnit) -> Vec<(String, String)> {
     ];
     let common =
         common.into_iter().chain(coupled::facts(run, unit)).filter_map(|(label, text)| Some((label.to_owned(), text?)));
+    let common = common.chain(run.factors.iter().map(|factor| (factor.name.to_string(), factor.value.to_string())));
     common.chain(run.remarks.iter().map(|(label, text)| (label.to_string(), text.clone()))).collect()
 }
 

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
+
+use crate::fields::compile;
 
 /// Open MPI's `--tag-output`, with or without `--timestamp-output`.
 const OPEN_MPI: &str =
@@ -17,10 +19,6 @@ const OTHERS: [&str; 4] = [
 
 /// On one line, such as a CI server's, ctest's and the launcher's.
 pub const MOST: usize = 3;
-
-fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the label patterns are valid")
-}
 
 static AT_START: LazyLock<Regex> = LazyLock::new(|| compile(&format!("^(?:{OPEN_MPI}|{})", OTHERS.join("|"))));
 static IN_MID_LINE: LazyLock<Regex> = LazyLock::new(|| compile(OPEN_MPI));

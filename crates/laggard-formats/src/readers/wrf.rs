@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 use jiff::civil::DateTime;
-use laggard_model::{Kind, Name, Phase, Run, Sample, Structure, Table, Timer};
+use laggard_model::statistics::median;
+use laggard_model::{FactorOrigin, Kind, Name, Phase, Run, Sample, Structure, Table, Timer};
 
 use crate::echo;
 use crate::fields::{after, between, integer, number};
 use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
 use crate::gather::Gather;
-use crate::report::{median, quote};
+use crate::report::quote;
 use crate::sink::Sink;
 
 pub const FORMAT: Format = Format {
@@ -67,7 +68,8 @@ impl Interval {
 #[derive(Default)]
 struct Reader {
     ranks: Option<u32>,
-    io_ranks: Option<u32>,
+    /// With their line.
+    io_ranks: Option<(u32, u64)>,
     threads: Option<u32>,
     points: Option<f64>,
     is_adaptive: bool,
@@ -98,7 +100,7 @@ impl LineReader for Reader {
                 self.hand_over(false, sink);
             }
             self.ranks = product("in X", "in Y").or(self.ranks);
-            self.io_ranks = product("Quilting with", "groups of").or(self.io_ranks);
+            self.io_ranks = product("Quilting with", "groups of").map(|count| (count, line.number)).or(self.io_ranks);
         } else if let Some((_, bounds)) = text.split_once("ids,ide,jds,jde") {
             let bounds = bounds.split_whitespace().filter_map(integer::<f64>).collect_tuple();
             self.points = self.points.or(bounds.map(|(_, east, _, north)| east * north));
@@ -121,8 +123,8 @@ impl Reader {
         }
         let mut run = Run { ranks, threads, problem_size: points, ..Run::new(FORMAT.name, sink.file()) };
         run.complete = succeeded && !lost_lines;
-        if let Some(count) = io_ranks.filter(|&count| count > 0) {
-            run.remark("I/O ranks", format!("{count} more"));
+        if let Some((count, line)) = io_ranks.filter(|&(count, _)| count > 0) {
+            run.set_factor("extra I/O ranks", count.to_string(), FactorOrigin::File(sink.origin(line)));
         }
         add_timers(&intervals, &mut run, sink);
         let steps = intervals.iter().filter(|interval| interval.is_step() && interval.domain == 1).collect_vec();
@@ -207,7 +209,7 @@ fn add_timers(intervals: &[Interval], run: &mut Run, sink: &Sink) {
 
 fn add_figures(steps: &[&Interval], run: &mut Run) {
     let [first, .., last] = steps else { return };
-    quote(run, "median step", median(&mut steps.iter().filter_map(|step| step.seconds).collect_vec()), "s");
+    quote(run, "median step", median(steps.iter().filter_map(|step| step.seconds)), "s");
     quote(run, "first step", first.seconds, "s");
     let simulated = last.model_time().zip(first.model_time()).map(|(end, start)| end.duration_since(start));
     // The stamps are of the steps' ends, so the first step is taken to be as long as the others.

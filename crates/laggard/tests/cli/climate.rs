@@ -1,5 +1,7 @@
 //! GPTL, CIME, ESMF and MPAS, and the joining of one job's files.
 
+use laggard::model::{Factor, FactorOrigin, Origin};
+
 use crate::support::*;
 
 /// A statistics file of eight ranks. Rows are name, first rank, ranks, calls and seconds.
@@ -99,6 +101,27 @@ fn statistics_alone_give_pace_and_idle_ranks() {
         assert_has(&page, text);
     }
     assert_eq!(row(&table("totals", &["show", &path]), "phase", "initialisation")["seconds"], 20.0);
+}
+
+#[test]
+fn a_profile_does_not_join_a_run_of_another_size_that_has_its_start_up_time() {
+    let scratch = Scratch::new();
+    scratch.write("large/e3sm_timing.demo", profile(2).replace("mom  2  6  2  x", "mom  1018  6  1018  x"));
+    scratch.write("small/model_timing_stats", coupled(2.0));
+    let answer = json(&["export", &scratch.path(""), "--table", "runs"]);
+    let ranks: Vec<_> = answer["tables"]["runs"].as_array().unwrap().iter().map(|run| &run["ranks"]).collect();
+    assert_eq!(ranks, [1024, 8]);
+    assert_has(&answer["diagnostics"].to_string(), "taken for another run: their ranks are 8 and 1024");
+}
+
+#[test]
+fn factors_say_where_they_are_stated() {
+    let scratch = Scratch::new();
+    let profile = scratch.write("e3sm_timing.demo", profile(2));
+    scratch.write("model_timing_stats", coupled(2.0));
+    let origin = FactorOrigin::File(Origin { file: profile.into(), line: 2 });
+    let runs = laggard::read(&[scratch.path("").into()]).runs;
+    assert_eq!((runs.len(), &runs[0].factors[..]), (1, &[Factor::new("case name", "demo.1", origin)][..]));
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod length;
 
-use laggard_model::{Component, Coupling, Diagnostic, Origin, Part, Phase, Run, Structure, Timer, units};
+use laggard_model::{
+    Component, Coupling, Digest, FactorOrigin, JobEvidence, Origin, Part, Phase, Run, Structure, Timer,
+};
 
 use self::length::Length;
 use super::job;
@@ -19,13 +21,13 @@ pub const FORMAT: Format = Format {
 };
 
 #[derive(Default)]
-pub struct Profile {
+struct Profile {
     origin: Origin,
-    pub lid: String,
-    pub coupling: Coupling,
+    lid: String,
+    coupling: Coupling,
     /// Other models print a `TIMING PROFILE` too.
     has_case_root: bool,
-    facts: Vec<(&'static str, String)>,
+    factors: Vec<(&'static str, String, Origin)>,
     grid_and_compset: Vec<String>,
     length: Length,
     tasks_per_node: Option<u32>,
@@ -61,8 +63,8 @@ impl Profile {
         let (key, value) = text.split_once(':').map(|(key, value)| (key.trim(), value.trim()))?;
         let timer = |phase| Timer { max: first_number(value), phase: Some(phase), ..Timer::new(key, origin.clone()) };
         match &*key.replace('_', " ") {
-            "Case" => self.facts.push(("case name", value.to_owned())),
-            "Machine" => self.facts.push(("machine", value.to_owned())),
+            "Case" => self.factors.push(("case name", value.to_owned(), origin)),
+            "Machine" => self.factors.push(("machine", value.to_owned(), origin)),
             "LID" => self.lid = value.to_owned(),
             "Caseroot" => self.has_case_root = true,
             "grid" | "compset" => self.grid_and_compset.insert(0, value.to_owned()),
@@ -100,59 +102,37 @@ impl Profile {
         self.timers.last()?.max
     }
 
-    fn own_run(&mut self) -> Run {
-        let mut part = Part { timers: std::mem::take(&mut self.timers), ..Part::new("run", Structure::Flat) };
+    /// getTiming works a profile out from the job's statistics, which the catalog joins it with if they are at hand.
+    fn into_run(self, sink: &Sink) -> Run {
+        let mut part = Part { timers: self.timers, ..Part::new("run", Structure::Flat) };
         part.run_phase = part.find("Run Time");
         let Coupling { init_time, run_time, final_time, .. } = self.coupling;
-        let elapsed = [init_time, run_time, final_time].into_iter().sum();
-        let parts = if part.timers.is_empty() { Vec::new() } else { vec![part] };
-        Run { elapsed, parts, complete: self.complete, ..Run::new(FORMAT.name, &self.origin.file) }
-    }
-
-    /// Adds what the profile knows to the run that its statistics gave, or makes a run of it alone.
-    pub fn describe(mut self, run: Option<Run>, diagnostics: &mut Vec<Diagnostic>) -> Run {
-        let mut run = run.unwrap_or_else(|| self.own_run());
-        run.add_source(&self.origin.file);
-        run.case = Some(self.grid_and_compset.join(" ")).filter(|case| !case.is_empty());
-        run.date = job::date_of(&self.lid).or(run.date);
-        self.facts.iter().for_each(|(label, text)| run.remark(label, text));
-        let days = self.length.days(run.steps);
-        run.simulated_days = days.or(run.simulated_days);
+        let threads = self.coupling.components.iter().filter_map(|component| component.threads).max();
+        // With threads, a node may hold fewer tasks than it is allowed.
+        let ranks_per_node = self.tasks_per_node.filter(|&tasks| tasks > 0 && threads == Some(1));
+        let digest = Digest { ranks_per_node, ..self.length.digest() };
+        let evidence = job::evidence_of_lid(&self.lid, sink);
+        let mut run = Run {
+            job: JobEvidence { start_up: init_time, digest: Some(digest), ..evidence },
+            case: Some(self.grid_and_compset.join(" ")).filter(|case| !case.is_empty()),
+            date: job::date_of(&self.lid),
+            elapsed: [init_time, run_time, final_time].into_iter().sum(),
+            simulated_days: self.length.days(),
+            complete: self.complete,
+            parts: if part.timers.is_empty() { Vec::new() } else { vec![part] },
+            ..Run::new(FORMAT.name, &self.origin.file)
+        };
+        for (name, value, origin) in self.factors {
+            run.set_factor(name, value, FactorOrigin::File(origin));
+        }
         if !self.complete {
             return run;
         }
-        let measured = std::mem::replace(&mut run.coupling, self.coupling).components;
-        for component in &mut run.coupling.components {
-            let Some(measured) = measured.iter().find(|other| other.name == component.name) else { continue };
-            component.mean = measured.mean;
-            // The ocean's printed time has a correction that goes by the run length.
-            if days != self.length.printed {
-                component.seconds = measured.seconds;
-            }
-        }
-        let components = &run.coupling.components;
         let end = |c: &Component| {
             c.tasks?.checked_sub(1)?.checked_mul(c.stride.unwrap_or(1))?.checked_add(c.root_rank?)?.checked_add(1)
         };
-        run.ranks = run.ranks.or(components.iter().filter_map(end).max());
-        let most_threads = components.iter().filter_map(|component| component.threads).max();
-        run.threads = run.threads.or(most_threads);
-        // With threads, a node may hold fewer tasks than it is allowed.
-        let per_node = self.tasks_per_node.filter(|&tasks| tasks > 0 && most_threads == Some(1));
-        run.nodes = run.ranks.zip(per_node).map(|(ranks, per_node)| ranks.div_ceil(per_node));
-        if let (Some(days), Some(printed), Some(right)) = (days, self.length.printed, run.throughput())
-            && days != printed
-        {
-            let text = format!(
-                "the profile's run length is wrong: the run was {} days, not {}, so its throughput is {right:.2} \
-                 years a day, not the printed {:.2}",
-                units::count(days),
-                units::count(printed),
-                right * printed / days
-            );
-            diagnostics.push(Diagnostic::warning(text).in_file(&self.origin.file).at_line(self.length.line));
-        }
-        run
+        let ranks = self.coupling.components.iter().filter_map(end).max();
+        Run { ranks, threads, nodes: digest.nodes_for(ranks), coupling: self.coupling, ..run }
     }
 }
 
@@ -190,6 +170,6 @@ impl Reader {
         if !profile.complete {
             sink.warn(profile.origin.line, "the timing profile is incomplete: it is cut short");
         }
-        job::add_profile(profile, sink);
+        sink.run(profile.into_run(sink));
     }
 }

@@ -1,7 +1,7 @@
 //! What a log says of the job as a whole.
 
 use itertools::Itertools;
-use laggard_model::{Name, Run, Table};
+use laggard_model::{FactorOrigin, Name, Origin, Run, Table};
 
 use super::layout::{Record, until_nul};
 
@@ -69,7 +69,7 @@ impl Job {
         holders.min_by_key(|(_, mount)| std::cmp::Reverse(mount.point.len())).map(|(at, _)| at)
     }
 
-    pub fn describe(&self, run: &mut Run) {
+    pub fn describe(&self, run: &mut Run, origin: Origin) {
         let (program, arguments) = self.command.trim().split_once(' ').unwrap_or((self.command.trim(), ""));
         run.case = program.rsplit('/').next().filter(|name| !name.is_empty()).map(str::to_owned);
         run.arguments = Some(arguments.trim()).filter(|arguments| !arguments.is_empty()).map(str::to_owned);
@@ -78,10 +78,14 @@ impl Job {
         run.date = start.map(|start| jiff::tz::Offset::UTC.to_datetime(start).to_string());
         run.ranks = self.ranks.filter(|&ranks| ranks > 0);
         run.elapsed = self.elapsed.filter(|&seconds| seconds >= 0.0 && !self.is_unfinished);
+        run.job.id = self.id.map(|id| id.to_string().into());
         self.id.iter().for_each(|id| run.remark("job", id.to_string()));
         let release = self.metadata.iter().find(|(key, _)| key == "lib_ver").map(|(_, release)| format!("{release}, "));
-        let precision = if self.has_whole_seconds() { " (elapsed time is up to 2 s too long)" } else { "" };
-        run.remark("Darshan", format!("{}log format {}{precision}", release.unwrap_or_default(), self.format));
+        let tool = format!("{}log format {}", release.unwrap_or_default(), self.format);
+        run.set_factor("Darshan", tool, FactorOrigin::File(origin));
+        if self.has_whole_seconds() {
+            run.remark("precision", "elapsed time is up to 2 s too long");
+        }
     }
 
     pub fn table(&self) -> Table {

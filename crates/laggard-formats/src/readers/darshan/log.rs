@@ -165,7 +165,7 @@ impl Log {
         if self.job.ranks.is_none() {
             self.lose("the job record is damaged, so the run's size and time are unknown");
         } else {
-            self.job.describe(&mut run);
+            self.job.describe(&mut run, sink.origin(0));
         }
         if self.job.is_unfinished {
             self.lose("the job did not reach its end, so its run time is unknown and ranks may be missing");

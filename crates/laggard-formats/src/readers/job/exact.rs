@@ -34,7 +34,7 @@ impl Report {
         match &self.content {
             Content::Summary(run, _) => run.source(),
             Content::Tree(tree, _) => &tree.origin.file,
-            _ => "",
+            Content::Paths(..) => "",
         }
     }
 
@@ -95,12 +95,12 @@ pub(super) fn prefer(reports: Vec<Report>, diagnostics: &mut Vec<Diagnostic>) ->
         }
         text.iter().for_each(|report| refuse(report, None));
         match first.content {
-            Content::Summary(..) => drop(summaries.insert((&first.name.job, first.name.checkpoint), first)),
+            Content::Summary(..) => drop(summaries.insert((&first.name.report, first.name.checkpoint), first)),
             _ => trees.push(first),
         }
     }
     for tree in trees {
-        let summary = summaries.get(&(&tree.name.job, tree.name.checkpoint));
+        let summary = summaries.get(&(&tree.name.report, tree.name.checkpoint));
         if let Some(summary) =
             summary.filter(|summary| summary.report_id().zip(tree.report_id()).is_some_and(|(a, b)| a != b))
         {

@@ -1,5 +1,5 @@
-//! Joins what a climate model's job leaves: statistics over all ranks, trees of single ranks,
-//! checkpoints of both, and CIME's profile.
+//! Assembles a report that is spread over files: statistics over all ranks, trees of single ranks, and
+//! checkpoints of both.
 
 mod checkpoints;
 mod components;
@@ -8,16 +8,15 @@ mod file_name;
 mod trees;
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Part, Run, Table};
+use laggard_model::{Diagnostic, JobEvidence, Part, Run, Table};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::components::locate;
 pub use self::exact::{Exact, add_exact_summary, add_exact_tree};
 use self::file_name::FileName;
-pub use self::file_name::{date_of, rank_in_name};
+pub use self::file_name::{date_of, evidence_of_lid, rank_in_name};
 pub use self::trees::RankTree;
-use super::cime::Profile;
 use crate::sink::{Piece, Sink};
 
 /// Says what a format's timer names mean, once a run's files have been joined.
@@ -27,7 +26,6 @@ enum Content {
     /// A run with one part.
     Summary(Box<Run>, Conventions),
     Tree(RankTree, Conventions),
-    Profile(Profile),
     /// More of the report before it: the same times by call path, and a table.
     Paths(Box<Content>, Table),
 }
@@ -38,7 +36,7 @@ struct Report {
     exact: Option<Box<Exact<Content>>>,
 }
 
-/// Copies of one job's files can be in different directories, so all reports meet in one join.
+/// A report's files are told by their names, which the join has at hand.
 fn add(name: FileName, content: Content, sink: &mut Sink) {
     sink.piece(String::new(), Report { name, content, exact: None });
 }
@@ -54,10 +52,6 @@ pub fn add_summary_of_rank(run: Run, rank: u32, conventions: Conventions, sink: 
 
 pub fn add_tree(tree: RankTree, conventions: Conventions, sink: &mut Sink) {
     add(FileName::of(sink, Some(tree.rank)), Content::Tree(tree, conventions), sink);
-}
-
-pub fn add_profile(profile: Profile, sink: &mut Sink) {
-    add(FileName::of_profile(sink, &profile.lid), Content::Profile(profile), sink);
 }
 
 /// What was written at one time: at a checkpoint, or at the end.
@@ -76,7 +70,7 @@ impl Snapshot {
         match content {
             Content::Summary(run, conventions) => match &mut self.summary {
                 None => (self.summary, self.conventions) = (Some(*run), Some(conventions)),
-                Some(known) if known.source() != run.source() && have_same_times(known, &run) => {
+                Some(known) if is_copy_of(&run, known) => {
                     known.add_source(run.source());
                 }
                 Some(_) => return Some(Content::Summary(run, conventions)),
@@ -113,116 +107,66 @@ impl Snapshot {
     }
 }
 
-fn have_same_times(a: &Run, b: &Run) -> bool {
-    let timers = |run| Run::main(run).into_iter().flat_map(|part| &part.timers);
-    // One may be the text of the other's exact values.
-    let times = |run| timers(run).map(|timer| (&timer.name, timer.max.map(|max| format!("{max:.3}"))));
-    times(a).eq(times(b))
+fn is_copy_of(copy: &Run, run: &Run) -> bool {
+    copy.source() != run.source() && copy.main().zip(run.main()).is_some_and(|(a, b)| a.has_times_of(b))
 }
 
-#[derive(Default)]
-struct Job {
-    date: Option<String>,
-    profile: Option<Profile>,
+/// The files of one report.
+struct Assembly {
+    evidence: JobEvidence,
     last: Snapshot,
     checkpoints: std::collections::BTreeMap<checkpoints::Stamp, Snapshot>,
 }
 
-impl Job {
-    fn take(&mut self, name: &FileName, content: Content) -> Option<Content> {
-        self.date = self.date.take().or(name.date.clone());
-        match (content, name.checkpoint) {
-            (Content::Profile(profile), _) if self.profile.is_none() => {
-                self.profile = Some(profile);
-                None
-            }
-            (content, Some(stamp)) => self.checkpoints.entry(stamp).or_default().take(content),
-            (content, None) => self.last.take(content),
-        }
+impl Assembly {
+    /// Takes the content, or hands it back if it is of another run.
+    fn take(&mut self, checkpoint: Option<checkpoints::Stamp>, content: Content) -> Option<Content> {
+        checkpoint.map_or(&mut self.last, |stamp| self.checkpoints.entry(stamp).or_default()).take(content)
     }
 
-    fn finish(self) -> Finished {
+    fn finish(self) -> (Option<Run>, Vec<Diagnostic>) {
         let mut diagnostics = Vec::new();
         let earlier =
             self.checkpoints.into_iter().filter_map(|(at, taken)| Some((at, taken.into_run(&mut diagnostics)?)));
         let earlier = earlier.collect_vec();
         let mut run = checkpoints::combine(self.last.into_run(&mut diagnostics), earlier, &mut diagnostics);
-        run.iter_mut().for_each(|run| run.date = run.date.take().or(self.date.clone()));
-        Finished { run, profile: self.profile, diagnostics }
+        if let Some(run) = &mut run {
+            run.date = run.date.take().or(self.evidence.id.as_deref().and_then(date_of));
+            run.job = JobEvidence { start_up: run.coupling.init_time, ..self.evidence };
+        }
+        (run, diagnostics)
     }
-}
-
-struct Finished {
-    run: Option<Run>,
-    profile: Option<Profile>,
-    diagnostics: Vec<Diagnostic>,
 }
 
 impl Piece for Report {
     fn links(&self, _: &str) -> Vec<String> {
-        let init_time = match &self.content {
-            Content::Summary(run, conventions) => {
-                let mut run = run.clone();
-                run.parts.pop().into_iter().for_each(|mut part| conventions(&mut part, &mut run));
-                run.coupling.init_time
-            }
-            Content::Profile(profile) => profile.coupling.init_time,
-            Content::Tree(..) | Content::Paths(..) => None,
-        };
-        std::iter::once(self.name.job.clone()).chain(start_up_key(init_time)).collect()
+        let mut evidence = JobEvidence::default();
+        if let Content::Summary(run, conventions) = &self.content {
+            let mut run = run.clone();
+            run.parts.pop().into_iter().for_each(|mut part| conventions(&mut part, &mut run));
+            evidence.start_up = run.coupling.init_time;
+        }
+        // A file with a job's id has that as the name of its report.
+        std::iter::once(self.name.report.clone()).chain(evidence.keys()).collect()
     }
 
-    fn join(reports: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
-        let mut jobs: Vec<Job> = Vec::new();
+    fn join(files: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
+        let mut assemblies: Vec<Assembly> = Vec::new();
         let mut latest: FxHashMap<String, usize> = FxHashMap::default();
-        for (name, content) in exact::prefer(reports, diagnostics) {
-            let left = match latest.get(&name.job) {
-                Some(&at) => jobs[at].take(&name, content),
+        for (FileName { report, checkpoint, evidence }, content) in exact::prefer(files, diagnostics) {
+            let left = match latest.get(&report) {
+                Some(&at) => assemblies[at].take(checkpoint, content),
                 None => Some(content),
             };
             if let Some(content) = left {
-                let mut job = Job::default();
-                job.take(&name, content);
-                latest.insert(name.job, jobs.len());
-                jobs.push(job);
+                let mut assembly = Assembly { evidence, last: Snapshot::default(), checkpoints: Default::default() };
+                assembly.take(checkpoint, content);
+                latest.insert(report, assemblies.len());
+                assemblies.push(assembly);
             }
         }
-        let mut jobs: Vec<Finished> = jobs.into_par_iter().map(Job::finish).collect();
-        join_originals(&mut jobs);
-        let run = |mut job: Finished| {
-            diagnostics.append(&mut job.diagnostics);
-            match job.profile {
-                Some(profile) => Some(profile.describe(job.run, diagnostics)),
-                None => job.run,
-            }
-        };
-        jobs.into_iter().filter_map(run).collect()
-    }
-}
-
-fn start_up_key(seconds: Option<f64>) -> Option<String> {
-    seconds.filter(|&seconds| seconds > 0.0).map(|seconds| format!("{seconds:.3}"))
-}
-
-/// CIME copies the statistics from the run directory to the profile's side, and users rename them.
-/// The start-up time, which has six digits or so, shows which belong to a profile.
-fn join_originals(jobs: &mut [Finished]) {
-    let key_of = |job: &Finished| match (&job.run, &job.profile) {
-        (Some(run), _) => start_up_key(run.coupling.init_time),
-        (None, profile) => start_up_key(profile.as_ref()?.coupling.init_time),
-    };
-    let alike = jobs.iter().enumerate().filter_map(|(at, job)| Some((key_of(job)?, at))).into_group_map();
-    for pair in alike.values() {
-        let &[a, b] = &pair[..] else { continue };
-        let Ok([a, b]) = jobs.get_disjoint_mut([a, b]) else { continue };
-        let (described, original) = if a.profile.is_some() { (a, b) } else { (b, a) };
-        let is_same = |run: &mut Run| described.run.as_ref().is_none_or(|copy| have_same_times(copy, run));
-        if described.profile.is_some()
-            && original.profile.is_none()
-            && let Some(mut run) = original.run.take_if(is_same)
-        {
-            described.run.iter().flat_map(|copy| &copy.sources).for_each(|source| run.add_source(source));
-            described.run = Some(run);
-        }
+        let (runs, notes): (Vec<_>, Vec<_>) = assemblies.into_par_iter().map(Assembly::finish).unzip();
+        diagnostics.extend(notes.into_iter().flatten());
+        runs.into_iter().flatten().collect()
     }
 }

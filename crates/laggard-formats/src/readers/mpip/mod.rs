@@ -46,6 +46,7 @@ struct Report {
     other_files: Vec<Origin>,
     command: String,
     version: String,
+    version_line: u64,
     options: String,
     pid: String,
     start: Option<DateTime>,
@@ -69,8 +70,8 @@ impl Report {
         u32::try_from(self.ranks.len()).ok().filter(|&count| count > 0).or(from_summary)
     }
 
-    fn header_line(&mut self, text: &str) -> Option<()> {
-        let (key, value) = text.strip_prefix("@ ")?.split_once(':')?;
+    fn header_line(&mut self, line: Line<'_>) -> Option<()> {
+        let (key, value) = line.text.strip_prefix("@ ")?.split_once(':')?;
         let (date, value) = (|text| DateTime::strptime("%Y %m %d %H:%M:%S", text).ok(), value.trim_ascii());
         match key.trim_ascii_end() {
             "MPI Task Assignment" => {
@@ -85,7 +86,7 @@ impl Report {
                     |word: &&str| !word.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER);
                 self.command = value.split(' ').take_while(is_text).join(" ");
             }
-            "Version" => self.version = value.to_owned(),
+            "Version" => (self.version, self.version_line) = (value.to_owned(), line.number),
             "MPIP env var" if value != "[null]" => self.options = value.to_owned(),
             "Collector PID" => self.pid = value.to_owned(),
             "Start time" => self.start = date(value),
@@ -190,7 +191,7 @@ impl Reader {
 fn read_row(section: &mut Section, report: &mut Report, line: Line<'_>) -> Option<()> {
     let mut fields = line.text.split_ascii_whitespace();
     match section {
-        Section::Header => _ = report.header_line(line.text),
+        Section::Header => _ = report.header_line(line),
         Section::Unknown => {}
         Section::Sites(table) => table.read_row(line, &mut report.sites)?,
         Section::RankTimes(ranks) => {

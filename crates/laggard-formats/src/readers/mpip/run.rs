@@ -6,7 +6,8 @@ use std::num::NonZeroU64;
 
 use itertools::Itertools;
 use laggard_model::{
-    Bounds, Diagnostic, Gap, Kind, Origin, Part, RankTime, Run, Sample, Structure, Table, Timer, Unit, UsageSummary,
+    Bounds, Diagnostic, FactorOrigin, Gap, Kind, Origin, Part, RankTime, Run, Sample, Structure, Table, Timer, Unit,
+    UsageSummary,
 };
 
 use super::sites::{Site, Traffic, UNRESOLVED};
@@ -26,7 +27,12 @@ pub fn build(mut report: Report, diagnostics: &mut Vec<Diagnostic>) -> Run {
     let hosts = report.ranks.iter().filter_map(|rank| rank.host.as_ref()).dedup().unique().count();
     run.nodes = Some(hosts as u32).filter(|&hosts| hosts > 0);
     run.complete = report.complete;
-    run.remark("mpiP", format!("{} {}", report.version, report.options).trim());
+    let tool = format!("{} {}", report.version, report.options);
+    run.set_factor(
+        "mpiP",
+        tool.trim(),
+        FactorOrigin::File(Origin { line: report.version_line, ..report.origin.clone() }),
+    );
 
     report.fault = report.fault.take().or_else(|| fault(&report));
     let calls = merge_sites(&report);

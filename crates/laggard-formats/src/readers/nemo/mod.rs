@@ -3,7 +3,7 @@
 mod v4;
 mod v5;
 
-use laggard_model::{Run, Table};
+use laggard_model::{Run, Table, statistics};
 
 use crate::fields::real;
 use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
@@ -58,7 +58,7 @@ impl LineReader for Reader {
 
 impl Reader {
     fn hand_over(&mut self, sink: &mut Sink) {
-        let Reader { mut steps, v4, v5 } = std::mem::take(self);
+        let Reader { steps, v4, v5 } = std::mem::take(self);
         // Any program might print such steps, so without a report only the file's name says that they are NEMO's.
         let is_nemo = sink.directory_and_name().1.contains("timing.output");
         let killed =
@@ -70,7 +70,7 @@ impl Reader {
         let table = Table::of("nemo_steps", &numbered).integer("step", |step| Some(step.0));
         run.add_table(table.seconds("time", |step| step.1).build());
         run.steps = (!steps.is_empty()).then_some(steps.len() as f64);
-        report::quote(&mut run, "median step", report::median(&mut steps), "s");
+        report::quote(&mut run, "median step", statistics::median(steps), "s");
         report::deliver(run, sink);
     }
 }

@@ -1,7 +1,7 @@
 //! Makes runs of a table's rows: one row for each rank and timer, for each timer, or for each run.
 
 use itertools::Itertools;
-use laggard_model::{Name, Run, Sample, Stat, Structure, Timer};
+use laggard_model::{FactorOrigin, Name, Run, Sample, Stat, Structure, Timer};
 use rustc_hash::FxHashMap;
 
 use super::header::{Header, Role};
@@ -29,7 +29,8 @@ const WHOLE_RUN: [&str; 11] = [
 /// What tells one run's rows from another's.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Key {
-    labels: Vec<String>,
+    /// Each with its column's title.
+    labels: Vec<(Name, Name)>,
     case: Option<String>,
     ranks: Option<u32>,
     threads: Option<u32>,
@@ -117,7 +118,7 @@ impl Table<'_> {
         };
         let labels = columns.iter().positions(|column| column.role == Some(Role::Run));
         let key = Key {
-            labels: labels.filter_map(|at| cell(Some(at))).map(str::to_owned).collect(),
+            labels: labels.filter_map(|at| Some((Name::from(&columns[at].title), cell(Some(at))?.into()))).collect(),
             case: text(Role::Case).map(str::to_owned),
             ranks: count(Role::Ranks)?,
             threads: count(Role::Threads)?,
@@ -152,9 +153,7 @@ fn letters(name: &str) -> String {
 fn build(entries: Vec<Entry>) -> Result<Run, String> {
     let Key { labels, case, ranks, threads, nodes } = entries[0].key.clone();
     let mut run = Run { case, ranks, threads, nodes, ..Run::new(FORMAT.name, &entries[0].timers[0].origin.file) };
-    if !labels.is_empty() {
-        run.remark("run", labels.join(", "));
-    }
+    labels.into_iter().for_each(|(title, value)| run.set_factor(&title, value, FactorOrigin::Column));
     let (mut gather, mut lines) = (Gather::new("run", Structure::Flat), FxHashMap::default());
     for (entry, timer) in entries.iter().flat_map(|entry| entry.timers.iter().map(move |timer| (entry, timer))) {
         let (id, line) = (gather.timer(None, &timer.name, &timer.origin, timer.origin.line), timer.origin.line);

@@ -100,7 +100,8 @@ impl Summary {
         } else if let Some(count) = between(text, "Using ", " OpenMP threads") {
             report.run.threads = count.parse().ok();
         } else if text.contains("compiled with a debugging option") {
-            report.run.remark("build", "debugging, so slower than an optimised one");
+            report.factor("build", "debugging", line.number);
+            report.run.remark("speed", "a debugging build is slower than an optimised one");
         } else if let Some((_, more)) = text.split_once("%R Mflop/s") {
             self.columns_after_rate = more.split_whitespace().count();
         } else if let Some((_, [name, mean])) = STAGE.captures(line.text).map(|found| found.extract()) {
