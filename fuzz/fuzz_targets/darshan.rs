@@ -4,15 +4,16 @@
 
 use std::io::Read;
 
-use laggard_formats::{Focus, Options, Wanted, read_bytes};
+use laggard_formats::{Options, Wanted, WantedData, read_bytes};
 
 const HEADER: usize = 1328;
 const COMPRESSION: usize = 16;
 
 libfuzzer_sys::fuzz_target!(|log: &[u8]| {
-    let focus = [None, Some(Focus::Mpi), Some(Focus::Io { files: 3 })][log.len() % 3];
+    let choice = log.len() % 3;
+    let data = WantedData { usage: choice != 2, io_beside_usage: choice != 1, io_files: (choice == 2).then_some(3) };
     let tables = if log.len() % 2 == 0 { Wanted::All } else { Wanted::None };
-    read_bytes(&[("job.darshan", log)], Options { tables, focus, ..Options::default() });
+    read_bytes(&[("job.darshan", log)], Options { tables, data, ..Options::default() });
 });
 
 // A checksum catches every change to a compressed region, so records are reached only in plain logs.

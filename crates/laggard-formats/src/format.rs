@@ -1,61 +1,98 @@
 //! What a format tells the input layer about itself.
 
 use std::io::{self, BufRead};
+use std::sync::Arc;
 
 use crate::sink::Sink;
 
+#[derive(Clone)]
 pub struct Format {
-    pub name: &'static str,
-    pub title: &'static str,
+    pub name: String,
+    pub title: String,
     /// How to make a program write it.
-    pub how: &'static str,
+    pub how: String,
     /// Globs for the names that only this format's files have. They never decide what a file is:
     /// a search reports such a file if it holds nothing, and passes over others in silence.
-    pub usual_names: &'static [&'static str],
-    pub(crate) reading: Reading,
+    pub usual_names: Vec<String>,
+    pub reading: Reading,
 }
 
-pub(crate) enum Reading {
-    /// Reports that may sit anywhere in a log. The reader gets each line that holds a marker, and
-    /// the lines after it for as long as it asks.
-    Lines { markers: &'static [&'static str], reader: fn() -> Box<dyn LineReader> },
-    /// A file of its own, known by its first bytes.
-    File { recognise: fn(&[u8]) -> bool, read: ReadFile },
-    /// Like `File`, but its bytes come as they are and not as cleaned text.
-    Binary { recognise: fn(&[u8]) -> bool, read: ReadFile },
-    /// A file with no mark of its own, tried when its first bytes show no other format. `recognise`
-    /// hears whether the user named the file, since a search must be harder to convince.
+/// How a format's reports are found, and who reads them.
+#[derive(Clone)]
+pub struct Reading(pub(crate) Method);
+
+#[derive(Clone)]
+pub(crate) enum Method {
+    Lines { markers: Vec<String>, reader: Arc<dyn Fn() -> Box<dyn LineReader> + Send + Sync> },
+    File { recognise: Recognise, read: ReadFile },
+    Binary { recognise: Recognise, read: ReadFile },
     Unmarked { recognise: fn(&[u8], &Sink, bool) -> bool, read: ReadFile },
 }
 
-pub(crate) type ReadFile = fn(&mut dyn BufRead, &mut Sink) -> io::Result<()>;
+type Recognise = Arc<dyn Fn(&[u8]) -> bool + Send + Sync>;
+pub(crate) type ReadFile = Arc<dyn Fn(&mut dyn BufRead, &mut Sink) -> io::Result<()> + Send + Sync>;
+
+impl Reading {
+    /// Reports that may sit anywhere in a log. A reader gets each line that holds a marker, and
+    /// the lines after it for as long as it asks.
+    pub fn lines(markers: &[&str], reader: impl Fn() -> Box<dyn LineReader> + Send + Sync + 'static) -> Self {
+        let markers = markers.iter().filter(|marker| !marker.is_empty()).map(|&marker| marker.to_owned()).collect();
+        Self(Method::Lines { markers, reader: Arc::new(reader) })
+    }
+
+    /// A file of its own, known by its first bytes.
+    pub fn file(
+        recognise: impl Fn(&[u8]) -> bool + Send + Sync + 'static,
+        read: impl Fn(&mut dyn BufRead, &mut Sink) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Method::File { recognise: Arc::new(recognise), read: Arc::new(read) })
+    }
+
+    /// Like [`Self::file`], but its bytes come as they are and not as cleaned text.
+    pub fn binary(
+        recognise: impl Fn(&[u8]) -> bool + Send + Sync + 'static,
+        read: impl Fn(&mut dyn BufRead, &mut Sink) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Method::Binary { recognise: Arc::new(recognise), read: Arc::new(read) })
+    }
+
+    /// A file with no mark of its own, tried when its first bytes show no other format. `recognise`
+    /// hears whether the user named the file, since a search must be harder to convince.
+    pub(crate) fn unmarked(
+        recognise: fn(&[u8], &Sink, bool) -> bool,
+        read: fn(&mut dyn BufRead, &mut Sink) -> io::Result<()>,
+    ) -> Self {
+        Self(Method::Unmarked { recognise, read: Arc::new(read) })
+    }
+}
 
 /// A line without its launcher label and line ending.
 #[derive(Clone, Copy)]
-pub(crate) struct Line<'a> {
+pub struct Line<'a> {
     pub text: &'a str,
     pub number: u64,
     /// The file ends in this line, without a line ending, so its last field may be cut.
     pub unfinished: bool,
 }
 
+/// Which line a reader asks to be given next.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Want {
+pub enum LineRequest {
     NextLine,
     /// As `NextLine`, but lines that hold neither byte may be passed over.
     LineWith(u8, u8),
     NextMarker,
 }
 
-impl Want {
+impl LineRequest {
     pub fn next_line_if(inside_report: bool) -> Self {
-        if inside_report { Want::NextLine } else { Want::NextMarker }
+        if inside_report { LineRequest::NextLine } else { LineRequest::NextMarker }
     }
 }
 
 /// Reads what one writer (one launcher label) put in one file.
-pub(crate) trait LineReader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want;
+pub trait LineReader {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest;
     fn finish(self: Box<Self>, sink: &mut Sink);
 }
 

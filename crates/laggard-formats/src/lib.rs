@@ -17,6 +17,7 @@ mod limits;
 mod naming;
 mod options;
 mod readers;
+mod registry;
 mod report;
 mod sink;
 
@@ -26,11 +27,13 @@ use std::sync::Arc;
 use laggard_model::{Diagnostic, Run};
 use rayon::prelude::*;
 
-pub use format::Format;
+pub use format::{Format, Line, LineReader, LineRequest, Reading};
 pub use input::walk::{File, list};
-pub use options::{Focus, Options, Wanted};
+pub use options::{Options, Wanted, WantedData};
+pub use readers::ColumnChoice;
 pub use readers::timestamps::{Recipe, RecipeChoice, RecipeError};
-pub use readers::{ColumnChoice, FORMATS};
+pub use registry::Registry;
+pub use sink::Sink;
 
 /// Everything that could be read, and what could not.
 #[derive(Debug, Default)]

@@ -2,7 +2,7 @@
 
 use laggard_model::Run;
 
-use crate::RecipeChoice;
+use crate::{RecipeChoice, Registry};
 
 /// Which of the tables that are costly to make a caller will use. Small ones are always made.
 #[derive(Clone, Debug, Default)]
@@ -13,23 +13,31 @@ pub enum Wanted {
     All,
 }
 
-/// The one subject that a caller will look at, so that readers may leave out the others.
+/// Which of a run's costly data a caller will use. Readers may leave out the rest, and the timers made of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Focus {
-    Mpi,
-    /// With details of this many files in each layer, or of all if the table `files` is wanted.
-    Io {
-        files: usize,
-    },
+pub struct WantedData {
+    /// [`Run::usage`].
+    pub usage: bool,
+    /// [`Run::io`] of a run that has `usage` too. One that has not always gets it.
+    pub io_beside_usage: bool,
+    /// How many of each I/O layer's costliest files to list. All are listed if the table `files` is wanted.
+    pub io_files: Option<usize>,
+}
+
+impl Default for WantedData {
+    fn default() -> Self {
+        Self { usage: true, io_beside_usage: true, io_files: None }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub formats: Registry,
     pub tables: Wanted,
+    pub data: WantedData,
     pub recipe: RecipeChoice,
     /// The simulated length of runs that do not state it.
     pub days: Option<f64>,
-    pub focus: Option<Focus>,
     /// What the columns of the user's own tables mean, where their titles do not say.
     pub columns: Vec<crate::ColumnChoice>,
 }

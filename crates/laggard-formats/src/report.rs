@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use laggard_model::{Diagnostic, FactorOrigin, Origin, Part, Run, Stat, Structure, Table, Timer, TimerId, Unit, units};
 
-use crate::format::{Format, Line};
+use crate::format::Line;
 use crate::sink::Sink;
 
-pub struct Report {
+pub struct PrintedTable {
     pub run: Run,
     pub part: Part,
     start: Origin,
@@ -14,9 +14,9 @@ pub struct Report {
     extras: Vec<(&'static str, Unit, Vec<Option<f64>>)>,
 }
 
-impl Report {
-    pub fn new(format: &Format, structure: Structure, start: Origin) -> Self {
-        Self { run: Run::new(format.name, &start.file), part: Part::new("run", structure), start, extras: Vec::new() }
+impl PrintedTable {
+    pub fn new(format: &str, structure: Structure, start: Origin) -> Self {
+        Self { run: Run::new(format, &start.file), part: Part::new("run", structure), start, extras: Vec::new() }
     }
 
     /// Adds the timer on `line`. Unless it says otherwise, it covers all of the run's ranks.

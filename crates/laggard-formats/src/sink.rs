@@ -42,22 +42,23 @@ pub(crate) struct AnyPiece {
     pub links: fn(&dyn Any, &str) -> Vec<String>,
 }
 
-pub(crate) struct Sink {
+/// What the readers of one file have found, and what they say of it.
+pub struct Sink {
     file: Arc<str>,
-    pub options: Arc<Options>,
-    pub pieces: Vec<AnyPiece>,
-    pub diagnostics: Vec<Diagnostic>,
+    pub(crate) options: Arc<Options>,
+    pub(crate) pieces: Vec<AnyPiece>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
     /// Reading stopped at an error.
-    pub has_failed: bool,
+    pub(crate) has_failed: bool,
     /// Text was lost where no reader could see it, so the file's runs are incomplete.
-    pub has_gap: bool,
+    pub(crate) has_gap: bool,
     /// The first line that was too long to read, and how many were.
     long_lines: Option<(u64, usize)>,
     bad_rows: usize,
 }
 
 impl Sink {
-    pub fn new(file: &str, options: &Arc<Options>) -> Self {
+    pub(crate) fn new(file: &str, options: &Arc<Options>) -> Self {
         Self {
             file: file.into(),
             options: options.clone(),
@@ -94,7 +95,7 @@ impl Sink {
         self.piece(self.file.to_string(), run);
     }
 
-    pub fn piece<P: Piece>(&mut self, job: String, piece: P) {
+    pub(crate) fn piece<P: Piece>(&mut self, job: String, piece: P) {
         let join: Joiner = |pieces, diagnostics| {
             P::join(pieces.into_iter().filter_map(|any| any.downcast().ok()).map(|piece| *piece).collect(), diagnostics)
         };
@@ -118,12 +119,12 @@ impl Sink {
         }
     }
 
-    pub fn long_line(&mut self, line: u64) {
+    pub(crate) fn long_line(&mut self, line: u64) {
         self.long_lines.get_or_insert((line, 0)).1 += 1;
     }
 
     /// Long lines are of no interest in a file that a search only passed over.
-    pub fn close(&mut self, is_expected: bool) {
+    pub(crate) fn close(&mut self, is_expected: bool) {
         if let Some((line, count)) = self.long_lines.filter(|_| is_expected || !self.pieces.is_empty()) {
             let lines = units::plural(count, "line");
             self.warn(line, format!("left out {lines} of over {} KiB, which is the limit", LONGEST_LINE >> 10));

@@ -8,8 +8,7 @@ use laggard_model::{Diagnostic, units};
 
 use super::clean::{self, Cleaned};
 use super::{Content, GLANCE, glance, has_usual_name, label, scan};
-use crate::FORMATS;
-use crate::format::{ReadFile, Reading};
+use crate::format::{Method, ReadFile};
 use crate::limits::{self, MOST_PASSED_OVER};
 use crate::sink::Sink;
 
@@ -21,8 +20,8 @@ const MOST_NOTE_LINES: usize = 10;
 /// `rest` is what follows `head`.
 pub fn read(head: &[u8], rest: &mut dyn Read, named: bool, sink: &mut Sink) -> io::Result<Content> {
     let mut whole = head.chain(rest);
-    for format in FORMATS {
-        if let Reading::Binary { recognise, read } = format.reading
+    for method in sink.options.formats.clone().methods() {
+        if let Method::Binary { recognise, read } = method
             && recognise(head)
         {
             return read(&mut BufReader::new(whole), sink).map(|()| Content::Known);
@@ -63,19 +62,21 @@ fn read_decoded(head: &[u8], whole: &mut dyn Read, named: bool, sink: &mut Sink)
 
 /// The reader of the format whose files start like this.
 fn reader_of(head: &[u8], named: bool, sink: &Sink) -> Option<ReadFile> {
-    marked_reader_of(head).or_else(|| {
-        FORMATS.iter().find_map(|format| match format.reading {
-            Reading::Unmarked { recognise, read } if !scan::has_marker(head) && recognise(head, sink, named) => {
-                Some(read)
+    marked_reader_of(head, sink).or_else(|| {
+        sink.options.formats.methods().find_map(|method| match method {
+            Method::Unmarked { recognise, read }
+                if !sink.options.formats.markers().are_in(head) && recognise(head, sink, named) =>
+            {
+                Some(read.clone())
             }
             _ => None,
         })
     })
 }
 
-fn marked_reader_of(head: &[u8]) -> Option<ReadFile> {
-    FORMATS.iter().find_map(|format| match format.reading {
-        Reading::File { recognise, read } if recognise(head) => Some(read),
+fn marked_reader_of(head: &[u8], sink: &Sink) -> Option<ReadFile> {
+    sink.options.formats.methods().find_map(|method| match method {
+        Method::File { recognise, read } if recognise(head) => Some(read.clone()),
         _ => None,
     })
 }
@@ -90,8 +91,8 @@ struct Wrapping {
 impl Wrapping {
     fn of(head: &[u8], sink: &Sink) -> Option<Self> {
         let is_labelled = |line: &[u8]| label::strip(&line.to_str_lossy(), 1).0.labels > 0;
-        let is_plain = || !ByteSlice::lines(head).take(2).any(is_labelled) && marked_reader_of(head).is_some();
-        if scan::has_marker(head) || is_plain() {
+        let is_plain = || !ByteSlice::lines(head).take(2).any(is_labelled) && marked_reader_of(head, sink).is_some();
+        if sink.options.formats.markers().are_in(head) || is_plain() {
             return None;
         }
         let lines = || ByteSlice::lines(head).take(MOST_NOTE_LINES + 1).enumerate();
@@ -101,7 +102,7 @@ impl Wrapping {
         });
         candidates.find_map(|(note_lines, writer, inner)| {
             // A table without a mark finds its own header under a note.
-            let read = if writer.labels > 0 { reader_of(&inner, false, sink) } else { marked_reader_of(&inner) }?;
+            let read = if writer.labels > 0 { reader_of(&inner, false, sink) } else { marked_reader_of(&inner, sink) }?;
             Some(Self { note_lines, writer, read })
         })
     }

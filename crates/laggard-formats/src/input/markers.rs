@@ -21,7 +21,7 @@ pub struct Markers {
     /// By hash, whether any marker may give such a sample.
     may_match: Box<[bool; SLOTS]>,
     /// The markers that give a sample, each with the sample's offset in it.
-    candidates: FxHashMap<u32, Vec<(&'static [u8], usize)>>,
+    candidates: FxHashMap<u32, Vec<(Box<[u8]>, usize)>>,
     /// Markers that are too short to sample. Each costs a pass of its own.
     short: Vec<Finder<'static>>,
 }
@@ -42,19 +42,23 @@ fn rarity(window: &[u8]) -> u32 {
 }
 
 impl Markers {
-    pub fn new(markers: impl Iterator<Item = &'static str>) -> Self {
+    pub fn new<'a>(markers: impl Iterator<Item = &'a str>) -> Self {
         let mut search = Self { may_match: Box::new([false; _]), candidates: FxHashMap::default(), short: Vec::new() };
         for marker in markers.map(str::as_bytes) {
             let Some((start, window)) = marker.windows(WINDOW).enumerate().max_by_key(|(_, w)| rarity(w)) else {
-                search.short.push(Finder::new(marker));
+                search.short.push(Finder::new(marker).into_owned());
                 continue;
             };
             for (offset, &sample) in (start..).zip(window.array_windows()) {
                 search.may_match[slot(sample)] = true;
-                search.candidates.entry(u32::from_le_bytes(sample)).or_default().push((marker, offset));
+                search.candidates.entry(u32::from_le_bytes(sample)).or_default().push((marker.into(), offset));
             }
         }
         search
+    }
+
+    pub fn are_in(&self, text: &[u8]) -> bool {
+        !self.find(text).is_empty()
     }
 
     /// A position inside each marker in `text`, in order.
@@ -77,7 +81,7 @@ impl Markers {
     #[cold]
     fn confirm(&self, text: &[u8], at: usize, found: &mut Vec<usize>) {
         let candidates = text[at..].first_chunk().and_then(|&sample| self.candidates.get(&u32::from_le_bytes(sample)));
-        for &(marker, offset) in candidates.map_or(&[][..], Vec::as_slice) {
+        for &(ref marker, offset) in candidates.map_or(&[][..], Vec::as_slice) {
             // The first byte settles most cases without a call.
             if at >= offset && text[at - offset] == marker[0] && text[at - offset..].starts_with(marker) {
                 return found.push(at);

@@ -10,18 +10,18 @@ pub mod walk;
 
 use std::cell::Cell;
 use std::io::{self, Read};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use laggard_model::{Diagnostic, Level};
 use liblzma::stream::{CONCATENATED, Stream};
-use wildmatch::WildMatch;
 
 pub use self::blocks::{Block, for_each_block};
 use self::clean::NotText;
+pub use self::markers::Markers;
 use crate::limits::{self, MOST_DECODER_MEMORY, MOST_LAYERS};
 use crate::readers::timestamps;
 use crate::sink::Sink;
-use crate::{FORMATS, Options, Progress};
+use crate::{Options, Progress};
 
 /// How much of a file decides what it is.
 pub const GLANCE: u64 = 4096;
@@ -167,11 +167,7 @@ fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
 }
 
 fn has_usual_name(sink: &Sink) -> bool {
-    static GLOBS: LazyLock<Vec<WildMatch>> = LazyLock::new(|| {
-        FORMATS.iter().flat_map(|format| format.usual_names).map(|glob| WildMatch::new(glob)).collect()
-    });
-    let (_, name) = sink.directory_and_name();
-    GLOBS.iter().any(|glob| glob.matches(name))
+    sink.options.formats.is_usual_name(sink.directory_and_name().1)
 }
 
 /// Tells `count` of each read, which may refuse it.

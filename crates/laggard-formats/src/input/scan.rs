@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
-use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
@@ -11,27 +10,15 @@ use rustc_hash::FxHashMap;
 use super::blocks::{Block, for_each_block};
 use super::clean::HOLE;
 use super::label::{self, Writer};
-use super::markers::Markers;
-use crate::FORMATS;
-use crate::format::{Line, LineReader, Reading, Want};
+use crate::Registry;
+use crate::format::{Line, LineReader, LineRequest, Method};
 use crate::sink::Sink;
-
-static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
-    let markers = FORMATS.iter().flat_map(|format| match format.reading {
-        Reading::Lines { markers, .. } => markers,
-        Reading::File { .. } | Reading::Binary { .. } | Reading::Unmarked { .. } => &[],
-    });
-    Markers::new(markers.copied())
-});
-
-pub fn has_marker(text: &[u8]) -> bool {
-    !MARKERS.find(text).is_empty()
-}
 
 /// What was read before an error is kept.
 pub fn scan(stream: &mut dyn Read, sink: &mut Sink) -> io::Result<()> {
     let (line_number, streams, by_writer, unlabelled, following) = Default::default();
-    let mut scanner = Scanner { sink, line_number, streams, by_writer, unlabelled, following };
+    let formats = &sink.options.formats.clone();
+    let mut scanner = Scanner { formats, sink, line_number, streams, by_writer, unlabelled, following };
     let result = for_each_block(stream, |block| match block {
         Block::Lines(lines) => scanner.block(lines),
         Block::LongLine => {
@@ -51,12 +38,13 @@ struct Stream {
     format: usize,
     labels: usize,
     reader: Box<dyn LineReader>,
-    want: Want,
+    want: LineRequest,
     /// The last line that it was given.
     seen: u64,
 }
 
 struct Scanner<'a> {
+    formats: &'a Registry,
     sink: &'a mut Sink,
     line_number: u64,
     streams: Vec<Stream>,
@@ -69,20 +57,20 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     /// What satisfies all streams.
-    fn want(&self) -> Want {
+    fn want(&self) -> LineRequest {
         match (self.following, &self.streams[..]) {
-            ([0, 0, 0, 0], _) => Want::NextMarker,
+            ([0, 0, 0, 0], _) => LineRequest::NextMarker,
             (_, [only]) => only.want,
-            _ => Want::NextLine,
+            _ => LineRequest::NextLine,
         }
     }
 
     fn is_in_report(&self) -> bool {
-        self.want() != Want::NextMarker
+        self.want() != LineRequest::NextMarker
     }
 
     fn block(&mut self, block: &[u8]) {
-        let mut markers = MARKERS.find(block).into_iter();
+        let mut markers = self.formats.markers().find(block).into_iter();
         let mut next_marker = |from| markers.find(|&found| found >= from).unwrap_or(block.len());
         let (mut at, mut marker) = (0, next_marker(0));
         // Deep in a report, one check of the whole block is quicker than one of each line.
@@ -92,8 +80,8 @@ impl Scanner<'_> {
         let mut counted_from = 0;
         while at < block.len() {
             let wanted = match self.want() {
-                Want::NextMarker => Some(marker),
-                Want::LineWith(a, b) if clean.is_some() => {
+                LineRequest::NextMarker => Some(marker),
+                LineRequest::LineWith(a, b) if clean.is_some() => {
                     Some(memchr2(a, b, &block[at..marker]).map_or(marker, |found| at + found))
                 }
                 _ => None,
@@ -133,9 +121,9 @@ impl Scanner<'_> {
 
     fn marked_line(&mut self, line: Line<'_>) {
         let (writer, text) = label::strip(line.text, label::MOST);
-        for (format, known) in FORMATS.iter().enumerate() {
-            if let Reading::Lines { markers, reader } = known.reading
-                && markers.iter().any(|marker| text.contains(marker))
+        for (format, method) in self.formats.methods().enumerate() {
+            if let Method::Lines { markers, reader } = method
+                && markers.iter().any(|marker| text.contains(marker.as_str()))
             {
                 let of_writer =
                     if writer.labels == 0 { &mut self.unlabelled } else { self.by_writer.entry(writer).or_default() };
@@ -146,7 +134,7 @@ impl Scanner<'_> {
                             format,
                             labels: writer.labels,
                             reader: reader(),
-                            want: Want::NextMarker,
+                            want: LineRequest::NextMarker,
                             seen: 0,
                         });
                         self.streams.len() - 1
@@ -176,15 +164,15 @@ impl Scanner<'_> {
 impl Stream {
     #[inline]
     fn follow(&mut self, line: Line<'_>, sink: &mut Sink, following: &mut [usize]) {
-        if self.want != Want::NextMarker && self.seen != line.number {
+        if self.want != LineRequest::NextMarker && self.seen != line.number {
             self.give(line, sink, following);
         }
     }
 
     #[inline]
     fn give(&mut self, line: Line<'_>, sink: &mut Sink, following: &mut [usize]) {
-        following[self.labels] -= usize::from(self.want != Want::NextMarker);
+        following[self.labels] -= usize::from(self.want != LineRequest::NextMarker);
         (self.want, self.seen) = (self.reader.line(line, sink), line.number);
-        following[self.labels] += usize::from(self.want != Want::NextMarker);
+        following[self.labels] += usize::from(self.want != LineRequest::NextMarker);
     }
 }

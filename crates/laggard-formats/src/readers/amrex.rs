@@ -5,20 +5,24 @@ use laggard_model::{Name, Run, Structure, Timer, TimerId, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::fields::{FromRight, after, between, is_rule, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::report::{self, Report, spread};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::report::{self, PrintedTable, spread};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "amrex",
-    title: "AMReX's TinyProfiler (WarpX, AMR-Wind)",
-    how: "Build with TINY_PROFILE=TRUE or -DAMReX_TINY_PROFILE=ON.",
-    usual_names: &[],
-    reading: Reading::Lines {
-        markers: &[TITLE, REGION, " initialized with ", ") initialized", ") finalized"],
-        reader: new_reader::<Reader>,
-    },
-};
+pub const FORMAT_NAME: &str = "amrex";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "AMReX's TinyProfiler (WarpX, AMR-Wind)".into(),
+        how: "Build with TINY_PROFILE=TRUE or -DAMReX_TINY_PROFILE=ON.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(
+            &[TITLE, REGION, " initialized with ", ") initialized", ") finalized"],
+            new_reader::<Reader>,
+        ),
+    }
+}
 
 const TITLE: &str = "TinyProfiler total time across processes";
 const REGION: &str = "BEGIN REGION ";
@@ -26,7 +30,7 @@ const REGION: &str = "BEGIN REGION ";
 /// The exclusive and the inclusive table of the run or of a region.
 struct Pair {
     name: String,
-    report: Report,
+    report: PrintedTable,
     ids: FxHashMap<Name, TimerId>,
     /// Whether the table being read is the inclusive one.
     is_inclusive: Option<bool>,
@@ -47,7 +51,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         let version = between(text, "AMReX (", ")");
         if let Some(ranks) = after(text, "MPI initialized with ") {
@@ -80,7 +84,7 @@ impl LineReader for Reader {
         } else if self.open.as_mut().is_some_and(|pair| pair.read(Line { text, ..line }, sink)) {
             self.close(true);
         }
-        Want::next_line_if(self.open.is_some())
+        LineRequest::next_line_if(self.open.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -89,8 +93,8 @@ impl LineReader for Reader {
 }
 
 impl Reader {
-    fn begin(&mut self, name: &str, line: Line<'_>, sink: &Sink) -> &mut Report {
-        let mut report = Report::new(&FORMAT, Structure::Flat, sink.origin(line.number));
+    fn begin(&mut self, name: &str, line: Line<'_>, sink: &Sink) -> &mut PrintedTable {
+        let mut report = PrintedTable::new(FORMAT_NAME, Structure::Flat, sink.origin(line.number));
         (report.run.ranks, report.run.threads) = (self.ranks, self.threads);
         let pair = Pair { name: name.to_owned(), report, ids: FxHashMap::default(), is_inclusive: None, rules: 0 };
         &mut self.open.insert(pair).report

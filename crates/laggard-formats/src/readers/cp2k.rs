@@ -3,17 +3,21 @@
 use laggard_model::{Structure, Timer, Unit};
 
 use crate::fields::{FromRight, after, is_rule};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::report::{self, Report, spread};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::report::{self, PrintedTable, spread};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "cp2k",
-    title: "CP2K's timing table",
-    how: "Printed at the end of every run.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &[PROJECT, RANKS, THREADS, HEADER], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "cp2k";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "CP2K's timing table".into(),
+        how: "Printed at the end of every run.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&[PROJECT, RANKS, THREADS, HEADER], new_reader::<Reader>),
+    }
+}
 
 const PROJECT: &str = "GLOBAL| Project name";
 const RANKS: &str = "GLOBAL| Total number of message passing processes";
@@ -23,21 +27,23 @@ const HEADER: &str = "SELF TIME  ";
 
 #[derive(Default)]
 struct Reader {
-    report: Option<Report>,
+    report: Option<PrintedTable>,
     in_table: bool,
     has_max_rank: bool,
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         let is_header = text.starts_with("SUBROUTINE") && text.contains(HEADER);
         if text.contains(PROJECT) || is_header && self.in_table {
             self.hand_over(false, sink);
         } else if self.report.is_none() && !is_header && !text.contains("GLOBAL|") {
-            return Want::NextMarker;
+            return LineRequest::NextMarker;
         }
-        let report = self.report.get_or_insert_with(|| Report::new(&FORMAT, Structure::Flat, sink.origin(line.number)));
+        let report = self
+            .report
+            .get_or_insert_with(|| PrintedTable::new(FORMAT_NAME, Structure::Flat, sink.origin(line.number)));
         if is_header || text.starts_with("MAXIMUM") {
             self.in_table = true;
             self.has_max_rank |= text.contains("MAXRANK");
@@ -50,7 +56,7 @@ impl LineReader for Reader {
         } else if line.unfinished || row(report, line, self.has_max_rank).is_none() {
             report.bad_row(line, sink);
         }
-        Want::next_line_if(self.in_table)
+        LineRequest::next_line_if(self.in_table)
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -67,7 +73,7 @@ impl Reader {
     }
 }
 
-fn row(report: &mut Report, line: Line<'_>, has_max_rank: bool) -> Option<()> {
+fn row(report: &mut PrintedTable, line: Line<'_>, has_max_rank: bool) -> Option<()> {
     let mut row = FromRight::new(line.text);
     let busiest = if has_max_rank { row.numbers::<1>()?[0] } else { None };
     let [calls, depth, exclusive, exclusive_max, mean, max] = row.numbers()?;

@@ -6,17 +6,21 @@ use laggard_model::{Diagnostic, Name, Origin, Run, Sample, Stat, Structure};
 use rustc_hash::FxHashSet;
 
 use crate::fields::{after, base_name, between, integer, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::gather::Gather;
 use crate::sink::{Piece, Sink};
 
-pub const FORMAT: Format = Format {
-    name: "drhook",
-    title: "DrHook's profiles (IFS, ARPEGE, ecWAM)",
-    how: "Run with DR_HOOK=1 DR_HOOK_OPT=prof; each rank writes drhook.prof.N.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &[TITLE], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "drhook";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "DrHook's profiles (IFS, ARPEGE, ecWAM)".into(),
+        how: "Run with DR_HOOK=1 DR_HOOK_OPT=prof; each rank writes drhook.prof.N.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&[TITLE], new_reader::<Reader>),
+    }
+}
 
 const TITLE: &str = "Profiling information for program='";
 const WALL_TIME: &str = "Wall-time";
@@ -24,7 +28,7 @@ const CPU_TIME: &str = "Total CPU-time";
 /// Allows for the nodes' clocks, and for ranks that are slow to start.
 const MOST_SECONDS_BETWEEN_STARTS: f64 = 60.0;
 
-struct Row {
+struct RoutineTimes {
     name: Name,
     sample: Sample,
     exclusive: f64,
@@ -32,7 +36,7 @@ struct Row {
 }
 
 #[derive(Default)]
-struct Profile {
+struct RankProfile {
     origin: Origin,
     program: String,
     rank: u32,
@@ -43,24 +47,24 @@ struct Profile {
     total: Option<(&'static str, f64)>,
     announced_rows: Option<usize>,
     has_table: bool,
-    rows: Vec<Row>,
+    rows: Vec<RoutineTimes>,
 }
 
 #[derive(Default)]
-struct Reader(Option<Profile>);
+struct Reader(Option<RankProfile>);
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         if self.0.as_mut().is_some_and(|profile| profile.has_table && profile.row(text, line.number).is_some()) {
-            if self.0.as_ref().is_some_and(Profile::is_whole) {
+            if self.0.as_ref().is_some_and(RankProfile::is_whole) {
                 self.hand_over(sink);
             }
         } else if let Some(program) = between(text, TITLE, "', proc#") {
             self.hand_over(sink);
             let rank = between(text, "proc#", ":").and_then(integer::<u32>).unwrap_or(1).saturating_sub(1);
             let program = base_name(program).to_owned();
-            self.0 = Some(Profile { origin: sink.origin(line.number), program, rank, ..Profile::default() });
+            self.0 = Some(RankProfile { origin: sink.origin(line.number), program, rank, ..RankProfile::default() });
         } else if let Some(profile) = self.0.as_mut().filter(|_| !text.is_empty() && !text.starts_with('(')) {
             if profile.has_table && !line.unfinished {
                 sink.bad_row(line.number, "DrHook profile");
@@ -68,7 +72,7 @@ impl LineReader for Reader {
                 self.hand_over(sink);
             }
         }
-        Want::next_line_if(self.0.is_some())
+        LineRequest::next_line_if(self.0.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -85,7 +89,7 @@ impl Reader {
     }
 }
 
-impl Profile {
+impl RankProfile {
     /// Returns whether the line can be part of the heading.
     fn heading(&mut self, text: &str) -> bool {
         if let Some(clock) = [WALL_TIME, CPU_TIME].into_iter().find(|clock| text.starts_with(clock)) {
@@ -113,7 +117,7 @@ impl Profile {
         let (name, thread) = text.strip_prefix('*').unwrap_or(text).rsplit_once('@')?;
         let thread = integer::<u32>(thread.split(|c: char| !c.is_ascii_digit()).next()?)?.checked_sub(1)?;
         let sample = Sample { thread, ..Sample::new(self.rank, integer(calls)?, real(time)?) };
-        self.rows.push(Row { name: name.into(), sample, exclusive: real(exclusive)?, line });
+        self.rows.push(RoutineTimes { name: name.into(), sample, exclusive: real(exclusive)?, line });
         Some(())
     }
 
@@ -122,16 +126,16 @@ impl Profile {
     }
 
     /// Files of an earlier run with more ranks stay in the directory.
-    fn ran_with(&self, other: &Profile) -> bool {
+    fn ran_with(&self, other: &RankProfile) -> bool {
         let apart = self.started.zip(other.started).map_or(0.0, |(a, b)| a.duration_since(b).as_secs_f64().abs());
         let limit = MOST_SECONDS_BETWEEN_STARTS + self.total.map_or(0.0, |(_, seconds)| seconds / 2.0);
         (&self.program, self.ranks) == (&other.program, other.ranks) && apart <= limit
     }
 }
 
-impl Piece for Profile {
+impl Piece for RankProfile {
     fn join(profiles: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
-        let mut jobs: Vec<(FxHashSet<u32>, Vec<Profile>)> = Vec::new();
+        let mut jobs: Vec<(FxHashSet<u32>, Vec<RankProfile>)> = Vec::new();
         for profile in profiles {
             let found =
                 jobs.iter().position(|(ranks, job)| !ranks.contains(&profile.rank) && job[0].ran_with(&profile));
@@ -149,15 +153,15 @@ impl Piece for Profile {
     }
 }
 
-fn build(profiles: &[Profile]) -> Run {
+fn build(profiles: &[RankProfile]) -> Run {
     let first = &profiles[0];
-    let mut run = Run::new(FORMAT.name, &first.origin.file);
+    let mut run = Run::new(FORMAT_NAME, &first.origin.file);
     run.sources = profiles.iter().map(|profile| profile.origin.file.to_string()).dedup().collect();
     (run.case, run.date) = (Some(first.program.clone()), first.started.map(|time| time.to_string()));
     (run.ranks, run.threads) = (first.ranks.or(Some(profiles.len() as u32)), first.threads);
-    run.complete = profiles.iter().all(Profile::is_whole);
+    run.complete = profiles.iter().all(RankProfile::is_whole);
     let mut gather = Gather::new("run", Structure::Flat);
-    for Profile { origin, rank, total, rows, .. } in profiles {
+    for RankProfile { origin, rank, total, rows, .. } in profiles {
         if let Some((clock, seconds)) = *total {
             let id = gather.timer(None, &clock.into(), origin, origin.line);
             gather.add(id, Sample::new(*rank, 0, seconds), None);

@@ -4,33 +4,37 @@ use itertools::Itertools;
 use laggard_model::{Diagnostic, Run, Structure, Timer, Unit};
 
 use crate::fields::{FromRight, after};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::report::{self, Report, spread};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::report::{self, PrintedTable, spread};
 use crate::sink::{Piece, Sink};
 
-pub const FORMAT: Format = Format {
-    name: "fms",
-    title: "FMS clocks (MOM, FV3, UFS)",
-    how: "Printed at the end of a run; clock_grain in &fms_nml sets the detail.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &[TITLE], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "fms";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "FMS clocks (MOM, FV3, UFS)".into(),
+        how: "Printed at the end of a run; clock_grain in &fms_nml sets the detail.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&[TITLE], new_reader::<Reader>),
+    }
+}
 
 const TITLE: &str = "Tabulating mpp_clock statistics across";
 
 #[derive(Default)]
 struct Reader {
-    table: Option<Report>,
+    table: Option<PrintedTable>,
     /// Known once the header has been seen.
     has_hits: Option<bool>,
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         if text.contains(TITLE) {
             self.hand_over(false, sink);
-            let mut table = Report::new(&FORMAT, Structure::FirstUse, sink.origin(line.number));
+            let mut table = PrintedTable::new(FORMAT_NAME, Structure::FirstUse, sink.origin(line.number));
             table.run.ranks = after(text, TITLE);
             self.table = Some(table);
         } else if text.contains("MPP_STACK high water mark") || text.ends_with("mavg/tavg") {
@@ -43,7 +47,7 @@ impl LineReader for Reader {
         {
             table.bad_row(line, sink);
         }
-        Want::next_line_if(self.table.is_some())
+        LineRequest::next_line_if(self.table.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -51,7 +55,7 @@ impl LineReader for Reader {
     }
 }
 
-fn row(table: &mut Report, line: Line<'_>, has_hits: bool) -> Option<()> {
+fn row(table: &mut PrintedTable, line: Line<'_>, has_hits: bool) -> Option<()> {
     let mut row = FromRight::new(line.text);
     let [min, max, mean, deviation, _, grain, first, last] = row.numbers_within([14, 14, 14, 14, 7, 6, 6, 6])?;
     let calls = if has_hits { row.numbers_within([10])?[0] } else { None };

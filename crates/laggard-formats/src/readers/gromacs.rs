@@ -3,20 +3,21 @@
 use laggard_model::{Structure, Timer, TimerId, Unit};
 
 use crate::fields::{FromRight, after, between, is_rule, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::report::{self, Report, quote, spread};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::report::{self, PrintedTable, quote, spread};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "gromacs",
-    title: "GROMACS's cycle and time accounting",
-    how: "mdrun writes it at the end of md.log.",
-    usual_names: &["md.log"],
-    reading: Reading::Lines {
-        markers: &[START, TITLE, TIMES, ATOMS, IMBALANCE, PME_LOAD],
-        reader: new_reader::<Reader>,
-    },
-};
+pub const FORMAT_NAME: &str = "gromacs";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "GROMACS's cycle and time accounting".into(),
+        how: "mdrun writes it at the end of md.log.".into(),
+        usual_names: ["md.log"].map(String::from).into(),
+        reading: Reading::lines(&[START, TITLE, TIMES, ATOMS, IMBALANCE, PME_LOAD], new_reader::<Reader>),
+    }
+}
 
 const START: &str = "Started mdrun on ";
 const TITLE: &str = "R E A L   C Y C L E";
@@ -40,7 +41,7 @@ enum Section {
 
 #[derive(Default)]
 struct Reader {
-    report: Option<Report>,
+    report: Option<PrintedTable>,
     section: Section,
     atoms: Option<f64>,
     pme_ranks: Option<u32>,
@@ -50,7 +51,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         if let Some(count) = between(text, ATOMS, " Atoms") {
             self.hand_over(sink);
@@ -59,12 +60,12 @@ impl LineReader for Reader {
             self.hand_over(sink);
         }
         if self.report.is_none() && [START, TITLE, TIMES, IMBALANCE, PME_LOAD].iter().any(|mark| text.contains(mark)) {
-            self.report = Some(Report::new(&FORMAT, Structure::SharedTree, sink.origin(line.number)));
+            self.report = Some(PrintedTable::new(FORMAT_NAME, Structure::SharedTree, sink.origin(line.number)));
         }
         if !line.unfinished || text.starts_with("Performance:") {
             self.read(Line { text, ..line }, sink);
         }
-        Want::next_line_if(self.section != Section::Log)
+        LineRequest::next_line_if(self.section != Section::Log)
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {

@@ -6,17 +6,21 @@ use itertools::Itertools;
 use laggard_model::{Diagnostic, Gap, Part, Run, Structure, Timer, Unit};
 
 use crate::fields::{Columns, Indents, after, integer, is_rule, number, real, split_indent};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::report::{self, Report, spread};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::report::{self, PrintedTable, spread};
 use crate::sink::{Piece, Sink};
 
-pub const FORMAT: Format = Format {
-    name: "icon",
-    title: "ICON's timer report",
-    how: "Set ltimer = .TRUE. in &run_nml; timers_level sets the detail.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &[START, TITLE, MIN, TRUNCATED], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "icon";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "ICON's timer report".into(),
+        how: "Set ltimer = .TRUE. in &run_nml; timers_level sets the detail.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&[START, TITLE, MIN, TRUNCATED], new_reader::<Reader>),
+    }
+}
 
 const START: &str = "ICON runs on ";
 const TITLE: &str = "Timer report, ranks ";
@@ -24,7 +28,7 @@ const MIN: &str = "total min (s)";
 const TRUNCATED: &str = "timing report truncated";
 
 struct OpenTable {
-    report: Report,
+    report: PrintedTable,
     columns: Columns,
     indents: Indents,
 }
@@ -38,7 +42,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text;
         if text.contains(START) {
             self.hand_over(false, sink);
@@ -49,7 +53,7 @@ impl LineReader for Reader {
             self.is_truncated = true;
         } else if let Some(columns) = text.contains(MIN).then(|| Columns::of(text)).filter(|c| c.has("# calls")) {
             self.hand_over(false, sink);
-            let mut report = Report::new(&FORMAT, Structure::SharedTree, sink.origin(line.number));
+            let mut report = PrintedTable::new(FORMAT_NAME, Structure::SharedTree, sink.origin(line.number));
             report.run.ranks = if columns.has("min rank") { self.work_ranks } else { Some(1) };
             if take(&mut self.is_truncated) {
                 report.run.remark("timers", "some are missing, as ICON found their nesting inconsistent");
@@ -64,7 +68,7 @@ impl LineReader for Reader {
                 self.hand_over(true, sink);
             }
         }
-        Want::next_line_if(self.table.is_some())
+        LineRequest::next_line_if(self.table.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {

@@ -5,17 +5,21 @@ use laggard_model::{Part, Run, Structure, Timer, Unit};
 
 use crate::echo;
 use crate::fields::{after, is_rule, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::report::{self, Report, quote, spread};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::report::{self, PrintedTable, quote, spread};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "lammps",
-    title: "LAMMPS's and SPARTA's timing breakdown",
-    how: "Printed to the log after each run command.",
-    usual_names: &["log.lammps", "log.sparta"],
-    reading: Reading::Lines { markers: &[LOOP, END, "LAMMPS (", "SPARTA ("], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "lammps";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "LAMMPS's and SPARTA's timing breakdown".into(),
+        how: "Printed to the log after each run command.".into(),
+        usual_names: ["log.lammps", "log.sparta"].map(String::from).into(),
+        reading: Reading::lines(&[LOOP, END, "LAMMPS (", "SPARTA ("], new_reader::<Reader>),
+    }
+}
 
 const LOOP: &str = "Loop time of ";
 const END: &str = "Total wall time: ";
@@ -25,7 +29,7 @@ const MOST_LINES_BEFORE_TABLE: u64 = 30;
 #[derive(Default)]
 struct Reader {
     loops: Vec<Run>,
-    open: Option<Report>,
+    open: Option<PrintedTable>,
     in_table: bool,
     has_banner: bool,
     /// LAMMPS has marked its end since it took up this table; SPARTA does not.
@@ -33,7 +37,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         if text.starts_with("LAMMPS (") || text.starts_with("SPARTA (") {
             self.hand_over(None, sink);
@@ -47,7 +51,7 @@ impl LineReader for Reader {
         } else {
             self.read(Line { text, ..line }, sink);
         }
-        Want::next_line_if(self.open.is_some())
+        LineRequest::next_line_if(self.open.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -55,8 +59,8 @@ impl LineReader for Reader {
     }
 }
 
-fn start(line: Line<'_>, sink: &Sink) -> Option<Report> {
-    let mut report = Report::new(&FORMAT, Structure::Tree, sink.origin(line.number));
+fn start(line: Line<'_>, sink: &Sink) -> Option<PrintedTable> {
+    let mut report = PrintedTable::new(FORMAT_NAME, Structure::Tree, sink.origin(line.number));
     let (text, run) = (line.text, &mut report.run);
     (run.ranks, run.steps) = (Some(after(text, " on ")?), Some(after(text, " for ")?));
     run.problem_size = after(text, " steps with ");
@@ -119,7 +123,7 @@ impl Reader {
 }
 
 /// Returns the section's name.
-fn row<'a>(report: &mut Report, line: Line<'a>) -> Option<&'a str> {
+fn row<'a>(report: &mut PrintedTable, line: Line<'a>) -> Option<&'a str> {
     let (name, timer, variation) = match line.text.split('|').map(str::trim).collect_vec()[..] {
         [name, min, mean, max, variation, .., _] => {
             (name, spread(real(min), Some(real(mean)?), real(max)), real(variation))

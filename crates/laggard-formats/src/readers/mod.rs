@@ -1,6 +1,7 @@
 //! One module per format.
 
 mod amrex;
+mod assembly;
 mod caliper;
 mod cime;
 mod cp2k;
@@ -13,7 +14,6 @@ mod gptl;
 mod gromacs;
 mod icon;
 mod ipm;
-mod job;
 mod lammps;
 mod mpas;
 mod mpip;
@@ -30,38 +30,41 @@ mod wrf;
 pub use self::own_table::ColumnChoice;
 use crate::Format;
 
-pub static FORMATS: &[&Format] = &[
-    &oops::FORMAT,
-    &mpip::FORMAT,
-    &export::CSV,
-    &export::JSON,
-    &talp::JSON,
-    &talp::CSV,
-    &gptl::STATS,
-    &gptl::TREE,
-    &gptl::JSON,
-    &cime::FORMAT,
-    &esmf::FORMAT,
-    &mpas::FORMAT,
-    &darshan::BINARY,
-    &darshan::TEXT,
-    &timestamps::FORMAT,
-    &wrf::FORMAT,
-    &fms::FORMAT,
-    &petsc::FORMAT,
-    &gromacs::FORMAT,
-    &lammps::FORMAT,
-    &icon::FORMAT,
-    &nemo::FORMAT,
-    &amrex::FORMAT,
-    &cp2k::FORMAT,
-    &drhook::FORMAT,
-    &teuchos::FORMAT,
-    &caliper::CALI,
-    &caliper::JSON,
-    &caliper::REPORT,
-    &tau::FORMAT,
-    &ipm::BANNER,
-    &ipm::XML,
-    &own_table::FORMAT,
-];
+/// In the order in which they are asked whether a file is theirs.
+pub fn built_in() -> Vec<Format> {
+    vec![
+        oops::format(),
+        mpip::format(),
+        export::csv(),
+        export::json(),
+        talp::json(),
+        talp::csv(),
+        gptl::stats(),
+        gptl::tree(),
+        gptl::json(),
+        cime::format(),
+        esmf::format(),
+        mpas::format(),
+        darshan::binary(),
+        darshan::text(),
+        timestamps::format(),
+        wrf::format(),
+        fms::format(),
+        petsc::format(),
+        gromacs::format(),
+        lammps::format(),
+        icon::format(),
+        nemo::format(),
+        amrex::format(),
+        cp2k::format(),
+        drhook::format(),
+        teuchos::format(),
+        caliper::cali(),
+        caliper::json(),
+        caliper::report(),
+        tau::format(),
+        ipm::banner(),
+        ipm::xml(),
+        own_table::format(),
+    ]
+}

@@ -2,20 +2,24 @@
 
 use laggard_model::{Gap, Part, Run, Sample, Stat, Structure, Timer};
 
-use super::job::{self, RankTree};
+use super::assembly::{self, RankTree};
 use crate::fields::{Indents, between, integer, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "mpas",
-    title: "MPAS timer table",
-    how: "Every MPAS core prints it at the end of log.CORE.0000.out.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &["Output Log File for task", "timer_name  "], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "mpas";
 
-struct Table {
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "MPAS timer table".into(),
+        how: "Every MPAS core prints it at the end of log.CORE.0000.out.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&["Output Log File for task", "timer_name  "], new_reader::<Reader>),
+    }
+}
+
+struct TimerTable {
     /// Where the name field starts and ends.
     name: (usize, usize),
     /// Up to version 4, timers are known by name, and may be one rank's own.
@@ -26,7 +30,7 @@ struct Table {
     complete: bool,
 }
 
-impl Table {
+impl TimerTable {
     fn headed(header: &str) -> Option<Self> {
         let is_old = header.trim_ascii_end().ends_with("efficiency");
         let is_header = header.split_ascii_whitespace().take(3).eq(["timer_name", "total", "calls"])
@@ -77,19 +81,19 @@ struct Reader {
     /// From the log's first lines, which version 6 and later print.
     started: Option<Run>,
     task: Option<u32>,
-    table: Option<Table>,
+    table: Option<TimerTable>,
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text;
         if let Some(core) = between(text, "Beginning ", " Output Log File for task") {
             self.hand_over(sink);
             let ranks = text.rsplit_once(" of ").and_then(|(_, ranks)| integer(ranks.trim()));
-            self.started = Some(Run { case: Some(core.to_owned()), ranks, ..Run::new(FORMAT.name, sink.file()) });
+            self.started = Some(Run { case: Some(core.to_owned()), ranks, ..Run::new(FORMAT_NAME, sink.file()) });
             self.task = between(text, "for task", " of ").and_then(integer);
-            return Want::NextLine;
-        } else if let Some(table) = Table::headed(text) {
+            return LineRequest::NextLine;
+        } else if let Some(table) = TimerTable::headed(text) {
             if self.table.is_some() {
                 self.hand_over(sink);
             }
@@ -104,7 +108,7 @@ impl LineReader for Reader {
         } else if let (Some(run), Some(date)) = (&mut self.started, text.trim().strip_prefix("Opened at ")) {
             run.date = Some(date.replace('/', "-").replace(' ', "T"));
         }
-        Want::next_line_if(self.table.is_some())
+        LineRequest::next_line_if(self.table.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -118,7 +122,7 @@ impl Reader {
     fn hand_over(&mut self, sink: &mut Sink) {
         let Reader { started, task, table } = std::mem::take(self);
         let is_log = started.is_some();
-        let mut run = started.unwrap_or_else(|| Run::new(FORMAT.name, sink.file()));
+        let mut run = started.unwrap_or_else(|| Run::new(FORMAT_NAME, sink.file()));
         let Some(mut table) = table.filter(|table| !table.part.timers.is_empty()) else {
             // Other tasks' logs, and their error logs, belong to task 0's run.
             if is_log && task == Some(0) {
@@ -131,20 +135,20 @@ impl Reader {
         if !table.complete {
             sink.warn(origin.line, "the run is incomplete: its timer table is cut short or damaged");
         }
-        let rank = task.or(job::rank_in_name(sink)).unwrap_or(0);
+        let rank = task.or(assembly::rank_in_name(sink)).unwrap_or(0);
         if table.is_over_all_ranks {
             table.part.timers.iter_mut().for_each(|timer| timer.ranks = run.ranks);
             (run.complete, run.parts) = (table.complete, vec![table.part]);
-            return job::add_summary_of_rank(run, rank, conventions, sink);
+            return assembly::add_summary_of_rank(run, rank, conventions, sink);
         }
         for timer in &mut table.part.timers {
             let calls = timer.calls.take().unwrap_or(0.0) as u64;
             timer.samples.extend(timer.max.take().map(|time| Sample::new(rank, calls, time)));
             timer.mean = None;
         }
-        let Table { part, complete, .. } = table;
-        job::add_tree(
-            RankTree { format: FORMAT.name, origin, rank, job_ranks: run.ranks, part, complete },
+        let TimerTable { part, complete, .. } = table;
+        assembly::add_tree(
+            RankTree { format: FORMAT_NAME, origin, rank, job_ranks: run.ranks, part, complete },
             conventions,
             sink,
         );

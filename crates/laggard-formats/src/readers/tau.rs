@@ -5,26 +5,32 @@ use std::io::{self, BufRead};
 use bstr::ByteSlice;
 use itertools::Itertools;
 use laggard_model::{Diagnostic, Gap, Kind, Name, Origin, Run, Sample, Stat, Structure, Table, Unit, units};
+use quick_xml::escape::unescape;
+use quick_xml::events::Event;
 
-use crate::fields::{FromRight, base_name, between, integer, real};
+use crate::fields::{FromRight, base_name, integer, real};
 use crate::format::{Format, Reading};
 use crate::gather::{Gather, rank_time};
 use crate::sink::{Piece, Sink};
 use crate::{limits, report};
 
-pub const FORMAT: Format = Format {
-    name: "tau",
-    title: "TAU's profiles",
-    how: "Run under tau_exec; each rank and thread writes profile.N.0.T.",
-    usual_names: &["profile.*.0.0"],
-    reading: Reading::File { recognise, read },
-};
+pub const FORMAT_NAME: &str = "tau";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "TAU's profiles".into(),
+        how: "Run under tau_exec; each rank and thread writes profile.N.0.T.".into(),
+        usual_names: ["profile.*.0.0"].map(String::from).into(),
+        reading: Reading::file(recognise, read),
+    }
+}
 
 const MICROSECOND: f64 = 1e-6;
 /// How far the nodes' clocks may differ, in seconds.
 const CLOCK_SKEW: f64 = 2.0;
 
-struct Row {
+struct FunctionTimes {
     name: Name,
     calls: f64,
     exclusive: f64,
@@ -33,7 +39,7 @@ struct Row {
     line: u64,
 }
 
-impl Row {
+impl FunctionTimes {
     fn parse(text: &str, line: u64) -> Option<Self> {
         let (values, groups) = text.rsplit_once(" GROUP=\"").unwrap_or((text, "\""));
         let mut row = FromRight::new(values);
@@ -51,25 +57,46 @@ impl Row {
 }
 
 #[derive(Default)]
-struct Profile {
+struct ThreadProfile {
     origin: Origin,
     rank: u32,
     thread: u32,
-    /// Names and values, as XML.
-    metadata: String,
-    rows: Vec<Row>,
+    /// Names and values.
+    metadata: Vec<(Name, Name)>,
+    rows: Vec<FunctionTimes>,
     /// Each user event's name, count, largest, least and mean value.
     events: Vec<(Name, [Option<f64>; 5])>,
     is_whole: bool,
 }
 
-impl Profile {
+impl ThreadProfile {
     fn value(&self, name: &str) -> Option<&str> {
-        between(&self.metadata, &format!("<name>{name}</name><value>"), "</value>")
+        self.metadata.iter().find(|(known, _)| known == name).map(|(_, value)| &**value)
     }
 
     fn seconds(&self, name: &str) -> Option<f64> {
         Some(real(self.value(name)?)? * MICROSECOND)
+    }
+}
+
+/// The attributes in the XML that follows the column titles, as far as it is whole.
+fn metadata(line: &str) -> Vec<(Name, Name)> {
+    let mut parser = quick_xml::Reader::from_str(line);
+    parser.config_mut().allow_dangling_amp = true;
+    let (mut attributes, mut name) = (Vec::new(), Name::default());
+    loop {
+        match parser.read_event() {
+            Ok(Event::Start(tag)) if matches!(tag.name().into_inner(), "name" | "value") => {
+                let Ok(raw) = parser.read_text(tag.name()) else { return attributes };
+                let text = unescape(&raw).map_or_else(|_| Name::from(&*raw), Name::from);
+                match tag.name().into_inner() {
+                    "name" => name = text,
+                    _ => attributes.push((std::mem::take(&mut name), text)),
+                }
+            }
+            Ok(Event::Eof) | Err(_) => return attributes,
+            Ok(_) => {}
+        }
     }
 }
 
@@ -86,7 +113,8 @@ fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let (directory, name) = sink.directory_and_name();
     let (thread, _, rank) = name.rsplit('.').map(integer).next_tuple().unwrap_or_default();
     let (job, origin) = (directory.to_owned(), sink.origin(1));
-    let mut profile = Profile { origin, rank: rank.unwrap_or(0), thread: thread.unwrap_or(0), ..Profile::default() };
+    let mut profile =
+        ThreadProfile { origin, rank: rank.unwrap_or(0), thread: thread.unwrap_or(0), ..ThreadProfile::default() };
     if let Some((_, metric)) = kind.split_once("_MULTI_").filter(|(_, metric)| !metric.contains("TIME")) {
         // With several metrics, the times are in a directory beside this one.
         if (profile.rank, profile.thread) == (0, 0) {
@@ -95,10 +123,10 @@ fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
         sink.piece(job, profile);
         return Ok(());
     }
-    profile.metadata = lines.next().map(|(text, _)| text.to_owned()).unwrap_or_default();
+    profile.metadata = lines.next().map(|(text, _)| metadata(text)).unwrap_or_default();
     let count = integer(count).unwrap_or(0);
     for (text, line) in lines.by_ref().take(count) {
-        match Row::parse(text, line) {
+        match FunctionTimes::parse(text, line) {
             Some(row) => profile.rows.push(row),
             None => sink.bad_row(line, "TAU profile"),
         }
@@ -116,13 +144,14 @@ fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     Ok(())
 }
 
-impl Piece for Profile {
+impl Piece for ThreadProfile {
     fn join(mut profiles: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
         profiles.sort_by_key(|profile| (profile.rank, profile.thread));
         let Some(first) = profiles.iter().find(|profile| !profile.rows.is_empty()) else { return Vec::new() };
         // A run overwrites only the files of its own ranks and threads.
         let start = first.seconds("Starting Timestamp").map(|start| start - CLOCK_SKEW);
-        let is_stale = |p: &Profile| p.seconds("Ending Timestamp").zip(start).is_some_and(|(end, start)| end < start);
+        let is_stale =
+            |p: &ThreadProfile| p.seconds("Ending Timestamp").zip(start).is_some_and(|(end, start)| end < start);
         let (stale, current): (Vec<_>, Vec<_>) = profiles.iter().partition(|profile| is_stale(profile));
         if let Some(example) = stale.first() {
             let text = format!("left out {} from earlier runs, such as this", units::plural(stale.len(), "profile"));
@@ -132,9 +161,9 @@ impl Piece for Profile {
     }
 }
 
-fn build(profiles: &[&Profile]) -> Option<Run> {
+fn build(profiles: &[&ThreadProfile]) -> Option<Run> {
     let (first, last) = (profiles.first()?, profiles.last()?);
-    let mut run = Run::new(FORMAT.name, &first.origin.file);
+    let mut run = Run::new(FORMAT_NAME, &first.origin.file);
     run.sources = profiles.iter().map(|profile| profile.origin.file.to_string()).collect();
     run.complete = profiles.iter().all(|profile| profile.is_whole);
     run.case = first.value("Executable").map(|path| base_name(path).to_owned());
@@ -183,7 +212,7 @@ fn build(profiles: &[&Profile]) -> Option<Run> {
     Some(run)
 }
 
-fn add_usage(profiles: &[&Profile], whole: &str, run: &mut Run) {
+fn add_usage(profiles: &[&ThreadProfile], whole: &str, run: &mut Run) {
     let calls = || report::timers(run).iter().filter(|timer| timer.kind == Kind::Mpi);
     if calls().next().is_none() {
         return;
@@ -196,4 +225,17 @@ fn add_usage(profiles: &[&Profile], whole: &str, run: &mut Run) {
         Some(rank_time(profile.rank, profile.value("Hostname").map(Name::from), elapsed, mpi))
     });
     run.usage.ranks = ranks.collect();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn metadata_is_unescaped_and_may_be_cut() {
+        let attribute = |name, value| format!("<attribute><name>{name}</name><value>{value}</value></attribute>");
+        let line =
+            format!("# Name # <metadata>{}{}<name>c</name><value>1", attribute("a", "x &lt; y"), attribute("b", "&"));
+        assert_eq!(metadata(&line), [("a".into(), "x < y".into()), ("b".into(), "&".into())]);
+    }
 }

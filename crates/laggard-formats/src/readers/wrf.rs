@@ -7,21 +7,25 @@ use laggard_model::{FactorOrigin, Kind, Name, Phase, Run, Sample, Structure, Tab
 
 use crate::echo;
 use crate::fields::{after, between, integer, number};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::gather::Gather;
 use crate::report::quote;
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "wrf",
-    title: "WRF's time for each step, read and write",
-    how: "Every run writes it to rsl.error.0000.",
-    usual_names: &["rsl.error.0000"],
-    reading: Reading::Lines {
-        markers: &[" elapsed seconds", "Ntasks in X", "Quilting with", "ids,ide,jds,jde", THREADS, SUCCESS],
-        reader: new_reader::<Reader>,
-    },
-};
+pub const FORMAT_NAME: &str = "wrf";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "WRF's time for each step, read and write".into(),
+        how: "Every run writes it to rsl.error.0000.".into(),
+        usual_names: ["rsl.error.0000"].map(String::from).into(),
+        reading: Reading::lines(
+            &[" elapsed seconds", "Ntasks in X", "Quilting with", "ids,ide,jds,jde", THREADS, SUCCESS],
+            new_reader::<Reader>,
+        ),
+    }
+}
 
 const THREADS: &str = "OMP_GET_MAX_THREADS =";
 const SUCCESS: &str = "SUCCESS COMPLETE WRF";
@@ -78,7 +82,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text;
         let product = |a, b| after::<u32>(text, a)?.checked_mul(after(text, b)?);
         if let Some((what, seconds)) = between(text, "Timing for ", " elapsed seconds").and_then(|t| t.rsplit_once(':'))
@@ -107,7 +111,7 @@ impl LineReader for Reader {
         } else {
             self.threads = after(text, THREADS).or(self.threads);
         }
-        Want::NextMarker
+        LineRequest::NextMarker
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -121,7 +125,7 @@ impl Reader {
         if intervals.is_empty() && ranks.is_none() {
             return;
         }
-        let mut run = Run { ranks, threads, problem_size: points, ..Run::new(FORMAT.name, sink.file()) };
+        let mut run = Run { ranks, threads, problem_size: points, ..Run::new(FORMAT_NAME, sink.file()) };
         run.complete = succeeded && !lost_lines;
         if let Some((count, line)) = io_ranks.filter(|&(count, _)| count > 0) {
             run.set_factor("extra I/O ranks", count.to_string(), FactorOrigin::File(sink.origin(line)));

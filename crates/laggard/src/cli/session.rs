@@ -148,7 +148,11 @@ impl Session {
             bail!(AlreadyReported);
         } else if input.runs.is_empty() {
             let places = paths.iter().map(|path| path.display()).join(", ");
-            let names = crate::formats::FORMATS.iter().filter_map(|format| format.usual_names.first()).join(", ");
+            let names = crate::formats::Registry::default()
+                .all()
+                .iter()
+                .filter_map(|format| format.usual_names.first())
+                .join(", ");
             bail!(
                 "no timing output in {places}. Most programs write it last, so the run probably did not finish.\n\
                  Looked for {names} and, by content, every format that `laggard formats` lists"

@@ -6,20 +6,24 @@ use bstr::ByteSlice;
 use laggard_model::Name;
 use rustc_hash::FxHashMap;
 
-use super::records::{Metric, Profile, Record};
+use super::records::{CaliperProfile, Metric, Record};
 use crate::fields::{integer, real};
 use crate::format::{Format, Reading};
 use crate::input::{Block, for_each_block};
 use crate::limits::{self, MOST_DEPTH};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "caliper",
-    title: "Caliper's .cali files",
-    how: "Run with CALI_CONFIG=spot.",
-    usual_names: &["*.cali"],
-    reading: Reading::File { recognise: |head| head.starts_with(b"__rec="), read },
-};
+pub const FORMAT_NAME: &str = "caliper";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "Caliper's .cali files".into(),
+        how: "Run with CALI_CONFIG=spot.".into(),
+        usual_names: ["*.cali"].map(String::from).into(),
+        reading: Reading::file(|head| head.starts_with(b"__rec="), read),
+    }
+}
 
 /// Built-in attributes.
 const NAME: u64 = 8;
@@ -27,7 +31,7 @@ const PROPERTIES: u64 = 10;
 /// The property of attributes whose values make up the region path.
 const NESTED: u64 = 256;
 
-struct Node {
+struct ContextNode {
     attribute: u64,
     data: Name,
     /// An earlier node's position, so there is no cycle.
@@ -44,7 +48,7 @@ struct Attribute {
 
 #[derive(Default)]
 struct Stream {
-    nodes: Vec<Node>,
+    nodes: Vec<ContextNode>,
     positions: FxHashMap<u64, usize>,
     attributes: FxHashMap<u64, Attribute>,
     is_too_deep: bool,
@@ -68,7 +72,7 @@ fn split(line: &str) -> Vec<Vec<String>> {
 }
 
 fn read(input: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let mut profile = Profile { records: Vec::new(), metadata: FxHashMap::default(), is_whole: false };
+    let mut profile = CaliperProfile { records: Vec::new(), metadata: FxHashMap::default(), is_whole: false };
     let (mut stream, mut number, mut lost_lines) = (Stream::default(), 0, false);
     let result = for_each_block(input, |block| {
         let Block::Lines(lines) = block else {
@@ -98,11 +102,11 @@ fn read(input: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
 
 impl Stream {
     /// A node and those above it, innermost first.
-    fn chain(&self, position: Option<usize>) -> impl Iterator<Item = &Node> {
+    fn chain(&self, position: Option<usize>) -> impl Iterator<Item = &ContextNode> {
         std::iter::successors(position.map(|at| &self.nodes[at]), |node| node.parent.map(|at| &self.nodes[at]))
     }
 
-    fn record(&mut self, fields: &[Vec<String>], line: u64, profile: &mut Profile) -> Option<()> {
+    fn record(&mut self, fields: &[Vec<String>], line: u64, profile: &mut CaliperProfile) -> Option<()> {
         let values = |key| fields.iter().find(|field| field[0] == key).map_or(&[][..], |field| &field[1..]);
         let id = |key| integer::<u64>(values(key).first()?);
         let kind = values("__rec").first()?;
@@ -113,7 +117,7 @@ impl Stream {
             let is_region = self.attributes.get(&attribute).is_some_and(|attribute| attribute.is_nested);
             let depth = parent.map_or(0, |parent| self.nodes[parent].depth) + usize::from(is_region);
             self.is_too_deep |= depth > MOST_DEPTH;
-            self.add_node(id("id")?, Node { attribute, data, parent, depth });
+            self.add_node(id("id")?, ContextNode { attribute, data, parent, depth });
             return Some(());
         }
         let mut entries: Vec<(u64, &str)> = Vec::new();
@@ -138,12 +142,12 @@ impl Stream {
         Some(())
     }
 
-    fn add_node(&mut self, id: u64, node: Node) {
+    fn add_node(&mut self, id: u64, node: ContextNode) {
         if node.attribute == NAME {
             let above = || self.chain(node.parent);
             let properties = above().find(|above| above.attribute == PROPERTIES).and_then(|p| integer::<u64>(&p.data));
             let is_unit =
-                |node: &&Node| self.attributes.get(&node.attribute).is_some_and(|a| a.name == "attribute.unit");
+                |node: &&ContextNode| self.attributes.get(&node.attribute).is_some_and(|a| a.name == "attribute.unit");
             let metric = Metric::of(&node.data, above().find(is_unit).map(|unit| &*unit.data));
             let is_nested = properties.is_some_and(|properties| properties & NESTED != 0);
             self.attributes.insert(id, Attribute { name: node.data.clone(), is_nested, metric });

@@ -7,18 +7,20 @@ use itertools::Itertools;
 use laggard_model::Name;
 use serde_json::Value;
 
-use super::records::{Metric, Profile, Record};
+use super::records::{CaliperProfile, Metric, Record};
 use crate::format::{Format, Reading};
 use crate::limits::{self, MOST_DEPTH};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "caliper-json",
-    title: "Caliper's json-split profiles",
-    how: "Run with CALI_CONFIG=hatchet-region-profile,output.format=json-split.",
-    usual_names: &[],
-    reading: Reading::File { recognise, read },
-};
+pub fn format() -> Format {
+    Format {
+        name: "caliper-json".into(),
+        title: "Caliper's json-split profiles".into(),
+        how: "Run with CALI_CONFIG=hatchet-region-profile,output.format=json-split.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::file(recognise, read),
+    }
+}
 
 /// Regions, or else sampled call stacks.
 const PATH_COLUMNS: [&str; 2] = ["path", "source.function#callpath.address"];
@@ -57,6 +59,6 @@ fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let metadata = json.as_object().into_iter().flatten().filter(|(_, value)| !value.is_array());
     let metadata = metadata.map(|(key, value)| (key.clone(), value.as_str().map_or(value.to_string(), str::to_owned)));
     let records = list("data").iter().map(record).try_collect()?;
-    Profile { records, metadata: metadata.collect(), is_whole: true }.deliver(sink);
+    CaliperProfile { records, metadata: metadata.collect(), is_whole: true }.deliver(sink);
     Ok(())
 }

@@ -5,6 +5,6 @@ mod json;
 mod records;
 mod text;
 
-pub use self::cali::FORMAT as CALI;
-pub use self::json::FORMAT as JSON;
-pub use self::text::FORMAT as REPORT;
+pub use self::cali::format as cali;
+pub use self::json::format as json;
+pub use self::text::format as report;

@@ -82,18 +82,18 @@ impl Record {
     }
 }
 
-pub struct Profile {
+pub struct CaliperProfile {
     pub records: Vec<Record>,
     pub metadata: FxHashMap<String, String>,
     pub is_whole: bool,
 }
 
-impl Profile {
+impl CaliperProfile {
     pub fn deliver(mut self, sink: &mut Sink) {
         self.records.retain(|record| !record.path.is_empty());
         let text = |key: &str| self.metadata.get(key).map(String::as_str);
         let count = |key| text(key).and_then(integer::<u32>);
-        let mut run = Run { complete: self.is_whole, ..Run::new(super::CALI.name, sink.file()) };
+        let mut run = Run { complete: self.is_whole, ..Run::new(super::cali::FORMAT_NAME, sink.file()) };
         (run.threads, run.nodes) = (count("threads"), count("numhosts"));
         run.case = text("executablepath").or(text("executable")).map(|path| base_name(path).to_owned());
         run.ranks = count("mpi.world.size").or(count("jobsize"));

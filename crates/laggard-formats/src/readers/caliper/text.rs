@@ -5,18 +5,20 @@ use std::ops::Range;
 use laggard_model::{Diagnostic, Name, Stat};
 use rustc_hash::FxHashMap;
 
-use super::records::{Metric, Profile, Record};
+use super::records::{CaliperProfile, Metric, Record};
 use crate::fields::{real, split_indent};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "caliper-report",
-    title: "Caliper's runtime report",
-    how: "Run with CALI_CONFIG=runtime-report.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &["Min time/rank", "Time (E)", "Exclusive time"], reader: new_reader::<Reader> },
-};
+pub fn format() -> Format {
+    Format {
+        name: "caliper-report".into(),
+        title: "Caliper's runtime report".into(),
+        how: "Run with CALI_CONFIG=runtime-report.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&["Min time/rank", "Time (E)", "Exclusive time"], new_reader::<Reader>),
+    }
+}
 
 /// Titles, with the statistic and whether the time is inclusive, where the title says.
 const TIMES: [(&str, Option<Stat>, Option<bool>); 7] = [
@@ -100,7 +102,7 @@ impl OpenTable {
             Record { path, line, values: values.collect() }
         };
         let records = self.rows.into_iter().map(record).collect();
-        Profile { records, metadata: FxHashMap::default(), is_whole }.deliver(sink);
+        CaliperProfile { records, metadata: FxHashMap::default(), is_whole }.deliver(sink);
     }
 }
 
@@ -109,14 +111,14 @@ struct Reader(Option<OpenTable>);
 
 impl LineReader for Reader {
     /// The table ends at the first line that is not a row.
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         // Cells are set to the right, so a last line that is as wide as the others is whole.
         let is_cut = |table: &OpenTable| line.unfinished && line.text.trim_end().len() < table.width;
         if self.0.as_mut().filter(|table| !is_cut(table)).and_then(|table| table.row(line)).is_none() {
             self.hand_over(!line.unfinished, sink);
             self.0 = OpenTable::new(line.text).filter(|table| !table.columns.is_empty());
         }
-        Want::next_line_if(self.0.is_some())
+        LineRequest::next_line_if(self.0.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {

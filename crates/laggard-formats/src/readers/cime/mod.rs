@@ -7,21 +7,25 @@ use laggard_model::{
 };
 
 use self::length::Length;
-use super::job;
+use super::assembly;
 use crate::fields::{between, integer, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "cime",
-    title: "CIME timing profile (CESM, E3SM)",
-    how: "CIME writes timing/MODEL_timing.CASE.LID in the case directory after a run that finishes.",
-    usual_names: &["cesm_timing.*", "e3sm_timing.*", "ccsm_timing.*"],
-    reading: Reading::Lines { markers: &["TIMING PROFILE ---"], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "cime";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "CIME timing profile (CESM, E3SM)".into(),
+        how: "CIME writes timing/MODEL_timing.CASE.LID in the case directory after a run that finishes.".into(),
+        usual_names: ["cesm_timing.*", "e3sm_timing.*", "ccsm_timing.*"].map(String::from).into(),
+        reading: Reading::lines(&["TIMING PROFILE ---"], new_reader::<Reader>),
+    }
+}
 
 #[derive(Default)]
-struct Profile {
+struct CimeProfile {
     origin: Origin,
     lid: String,
     coupling: Coupling,
@@ -54,7 +58,7 @@ fn layout_row(text: &str) -> Option<Component> {
     })
 }
 
-impl Profile {
+impl CimeProfile {
     fn read(&mut self, text: &str, origin: Origin) -> Option<()> {
         if let Some(component) = layout_row(text) {
             self.coupling.components.push(component);
@@ -111,16 +115,16 @@ impl Profile {
         // With threads, a node may hold fewer tasks than it is allowed.
         let ranks_per_node = self.tasks_per_node.filter(|&tasks| tasks > 0 && threads == Some(1));
         let digest = Digest { ranks_per_node, ..self.length.digest() };
-        let evidence = job::evidence_of_lid(&self.lid, sink);
+        let evidence = assembly::evidence_of_lid(&self.lid, sink);
         let mut run = Run {
             job: JobEvidence { start_up: init_time, digest: Some(digest), ..evidence },
             case: Some(self.grid_and_compset.join(" ")).filter(|case| !case.is_empty()),
-            date: job::date_of(&self.lid),
+            date: assembly::date_of(&self.lid),
             elapsed: [init_time, run_time, final_time].into_iter().sum(),
             simulated_days: self.length.days(),
             complete: self.complete,
             parts: if part.timers.is_empty() { Vec::new() } else { vec![part] },
-            ..Run::new(FORMAT.name, &self.origin.file)
+            ..Run::new(FORMAT_NAME, &self.origin.file)
         };
         for (name, value, origin) in self.factors {
             run.set_factor(name, value, FactorOrigin::File(origin));
@@ -138,14 +142,14 @@ impl Profile {
 
 #[derive(Default)]
 struct Reader {
-    profile: Option<Profile>,
+    profile: Option<CimeProfile>,
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         if line.text.contains("TIMING PROFILE ---") {
             self.hand_over(sink);
-            self.profile = Some(Profile { origin: sink.origin(line.number), ..Profile::default() });
+            self.profile = Some(CimeProfile { origin: sink.origin(line.number), ..CimeProfile::default() });
         } else if let Some(profile) = self.profile.as_mut().filter(|_| !line.unfinished) {
             let has_times = profile.timers.iter().any(|timer| timer.component.is_some());
             if has_times && !line.text.contains(" Time:") || line.text.contains("CPL COMM Time:") {
@@ -156,7 +160,7 @@ impl LineReader for Reader {
                 profile.read(line.text, sink.origin(line.number));
             }
         }
-        Want::next_line_if(self.profile.is_some())
+        LineRequest::next_line_if(self.profile.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::header::{Extent, Header, LONGEST_JOB, Slot};
 use super::job::Job;
 use super::layout::Record;
-use super::log::{Collector, Log};
+use super::log::{Collector, DarshanLog};
 use super::modules::Module;
 use super::records::Records;
 use super::region::{Compression, Decoder, Fault, Splitter, Step};
@@ -62,7 +62,7 @@ pub fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let mut decoder = Decoder::new(header.compression);
     let job = read_job(&source.load(header.job())?, &header, &mut decoder)?;
     let has_mpi = header.slots.iter().any(|slot| slot.module.is_some_and(|module| module.name == "APMPI"));
-    let mut log = Log::new(job, sink.options.clone(), has_mpi);
+    let mut log = DarshanLog::new(job, sink.options.clone(), has_mpi);
     if header.is_blank {
         log.lose("the job died while writing its log, whose header is blank; only the job's own facts can be read");
     }
@@ -116,7 +116,7 @@ fn read_module(
     header: &Header,
     source: &mut Source<impl Read>,
     decoder: &mut Decoder,
-    log: &mut Log,
+    log: &mut DarshanLog,
 ) -> io::Result<()> {
     let Some(module) = slot.module else {
         log.warn(format!("left out the module in slot {}, which is newer than this laggard", slot.number));
@@ -148,7 +148,7 @@ fn read_module(
     Ok(())
 }
 
-fn name(bytes: &[u8], header: &Header, log: &mut Log) -> Step {
+fn name(bytes: &[u8], header: &Header, log: &mut DarshanLog) -> Step {
     let record = Record { bytes, big_endian: header.big_endian };
     let (start, length, terminator) = match bytes.len() {
         12.. if header.format == 300 => (12, Some(record.half_word(8) as usize), 0),

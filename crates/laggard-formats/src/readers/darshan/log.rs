@@ -13,9 +13,9 @@ use super::layer::Fold;
 use super::layout::{Record, name};
 use super::modules::{Module, Shape};
 use super::rows::{Machine, Rows};
-use super::{BINARY, timers};
+use super::{BINARY_NAME, timers};
+use crate::Options;
 use crate::sink::Sink;
-use crate::{Focus, Options};
 
 /// Takes one module's records.
 pub struct Collector {
@@ -66,7 +66,7 @@ impl Collector {
     }
 }
 
-pub struct Log {
+pub struct DarshanLog {
     pub job: Job,
     options: Arc<Options>,
     has_mpi: bool,
@@ -77,7 +77,7 @@ pub struct Log {
     is_damaged: bool,
 }
 
-impl Log {
+impl DarshanLog {
     pub fn new(job: Job, options: Arc<Options>, has_mpi: bool) -> Self {
         let has_tables =
             Module::in_slots(u32::MAX).any(|module| module.shape != Shape::Apmpi && options.wants(module.table));
@@ -86,16 +86,12 @@ impl Log {
     }
 
     fn files_to_list(&self) -> Option<usize> {
-        match self.options.focus {
-            _ if self.options.wants("files") => Some(usize::MAX),
-            Some(Focus::Io { files }) => Some(files),
-            _ => None,
-        }
+        if self.options.wants("files") { Some(usize::MAX) } else { self.options.data.io_files }
     }
 
     /// Without MPI times, the time in I/O is all that tells the ranks apart.
     fn wants_io(&self) -> bool {
-        self.options.focus != Some(Focus::Mpi) || !self.has_mpi
+        self.options.data.io_beside_usage || !self.has_mpi
     }
 
     pub fn needs_names(&self) -> bool {
@@ -104,9 +100,9 @@ impl Log {
 
     /// None if nothing of the module is wanted.
     pub fn collector(&self, module: &'static Module, version: u32) -> Option<Collector> {
-        let (focus, is_mpi) = (self.options.focus, module.shape == Shape::Apmpi);
+        let is_mpi = module.shape == Shape::Apmpi;
         let rows = (!is_mpi && self.options.wants(module.table)).then(Rows::default);
-        let mpi = (is_mpi && !matches!(focus, Some(Focus::Io { .. }))).then(Apmpi::default);
+        let mpi = (is_mpi && self.options.data.usage).then(Apmpi::default);
         let plan = self.wants_io().then(|| module.plan(version)).flatten();
         let fold = plan.map(|plan| Fold::new(plan, self.files_to_list().map(Files::new)));
         let (records, is_partial, damage, printed, machine) = Default::default();
@@ -161,7 +157,7 @@ impl Log {
     }
 
     pub fn finish(mut self, sink: &mut Sink) {
-        let mut run = Run::new(BINARY.name, sink.file());
+        let mut run = Run::new(BINARY_NAME, sink.file());
         if self.job.ranks.is_none() {
             self.lose("the job record is damaged, so the run's size and time are unknown");
         } else {

@@ -17,19 +17,25 @@ mod timers;
 
 use crate::format::{Format, Reading, new_reader};
 
-pub const BINARY: Format = Format {
-    name: "darshan",
-    title: "Darshan 3 log, with AutoPerf's MPI times if it has them",
-    how: "Load your site's darshan module, or set LD_PRELOAD to libdarshan.so. `darshan-config --log-path` says where \
-          logs go.",
-    usual_names: &["*.darshan", "*.darshan_partial"],
-    reading: Reading::Binary { recognise: header::recognise, read: binary::read },
-};
+pub const BINARY_NAME: &str = "darshan";
 
-pub const TEXT: Format = Format {
-    name: "darshan-text",
-    title: "Output of darshan-parser or darshan-dxt-parser",
-    how: "darshan-parser --show-incomplete LOG > FILE. The log itself is quicker to read, and more precise.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &[text::MARKER], reader: new_reader::<text::Reader> },
-};
+pub fn binary() -> Format {
+    Format {
+    name: BINARY_NAME.into(),
+    title: "Darshan 3 log, with AutoPerf's MPI times if it has them".into(),
+    how: "Load your site's darshan module, or set LD_PRELOAD to libdarshan.so. `darshan-config --log-path` says where \
+          logs go.".into(),
+    usual_names: ["*.darshan", "*.darshan_partial"].map(String::from).into(),
+    reading: Reading::binary( header::recognise, binary::read ),
+}
+}
+
+pub fn text() -> Format {
+    Format {
+        name: "darshan-text".into(),
+        title: "Output of darshan-parser or darshan-dxt-parser".into(),
+        how: "darshan-parser --show-incomplete LOG > FILE. The log itself is quicker to read, and more precise.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&[text::MARKER], new_reader::<text::Reader>),
+    }
+}

@@ -2,7 +2,7 @@
 
 use laggard_model::{Component, Name, Part, Phase, Run, Stat, Timer, TimerId};
 
-use crate::readers::job;
+use crate::readers::assembly;
 
 /// In the name of a connector, between those of its two components.
 const CONNECTS: &str = "-TO-";
@@ -75,7 +75,7 @@ fn add_components(part: &Part, run: &mut Run) {
             continue;
         }
         let own: Vec<&&Timer> = steps.iter().filter(|other| other.component == timer.component).collect();
-        let mut component = job::locate(name, timer, part, run.ranks);
+        let mut component = assembly::locate(name, timer, part, run.ranks);
         if own.len() > 1 {
             // Its phases take turns, but have different slowest ranks, so only their means add up.
             let mean = own.iter().map(|timer| timer.mean).sum();

@@ -4,18 +4,22 @@ mod conventions;
 
 use laggard_model::{Part, Run, Sample, Structure, Timer};
 
-use super::job::{self, RankTree};
+use super::assembly::{self, RankTree};
 use crate::fields::{self, FromRight, Indents, integer, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "esmf",
-    title: "ESMF profile, summary or one PET (CESM with nuopc, UFS)",
-    how: "Set ESMF_RUNTIME_PROFILE=ON and ESMF_RUNTIME_PROFILE_OUTPUT=SUMMARY.",
-    usual_names: &["*ESMF_Profile.*"],
-    reading: Reading::Lines { markers: &[HEADER], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "esmf";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "ESMF profile, summary or one PET (CESM with nuopc, UFS)".into(),
+        how: "Set ESMF_RUNTIME_PROFILE=ON and ESMF_RUNTIME_PROFILE_OUTPUT=SUMMARY.".into(),
+        usual_names: ["*ESMF_Profile.*"].map(String::from).into(),
+        reading: Reading::lines(&[HEADER], new_reader::<Reader>),
+    }
+}
 
 const HEADER: &str = "Mean (s)";
 
@@ -25,7 +29,7 @@ enum Layout {
     Pet(u32),
 }
 
-struct Table {
+struct RegionTable {
     layout: Layout,
     /// In a log, each line has a date, a level and this before it.
     label: Option<String>,
@@ -37,11 +41,12 @@ struct Table {
     padded_width: usize,
 }
 
-impl Table {
+impl RegionTable {
     fn headed(header: &str, sink: &Sink) -> Option<Self> {
         let (before, columns) = header.split_once("Region ")?;
         let label = before.split_ascii_whitespace().next_back();
-        let pet = label.map_or(Some(job::rank_in_name(sink).unwrap_or(0)), |label| integer(label.strip_prefix("PET")?));
+        let pet =
+            label.map_or(Some(assembly::rank_in_name(sink).unwrap_or(0)), |label| integer(label.strip_prefix("PET")?));
         let layout = match columns.split_ascii_whitespace().collect::<Vec<_>>()[..] {
             ["PETs", second, .., "Max", "PET"] => Layout::Summary { has_pes: second == "PEs" },
             ["Count", "Total", "(s)", "Self", .., "Max", "(s)"] => Layout::Pet(pet?),
@@ -81,17 +86,17 @@ impl Table {
 
 #[derive(Default)]
 struct Reader {
-    table: Option<Table>,
+    table: Option<RegionTable>,
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = match self.table.as_ref().and_then(|table| table.label.as_ref()) {
             Some(label) => match line.text.split_once(label) {
                 Some((_, text)) => text,
                 None if line.unfinished || line.text.contains(HEADER) => "",
                 // It is not the log's own.
-                None => return Want::NextLine,
+                None => return LineRequest::NextLine,
             },
             None => line.text,
         };
@@ -107,7 +112,7 @@ impl LineReader for Reader {
                 }
             }
             _ => {
-                if let Some(next) = Table::headed(line.text, sink) {
+                if let Some(next) = RegionTable::headed(line.text, sink) {
                     self.hand_over(sink);
                     self.table = Some(next);
                 } else if text.trim_ascii().is_empty() || self.table.as_ref().is_some_and(|t| t.label.is_some()) {
@@ -115,7 +120,7 @@ impl LineReader for Reader {
                 }
             }
         }
-        Want::next_line_if(self.table.is_some())
+        LineRequest::next_line_if(self.table.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -125,18 +130,18 @@ impl LineReader for Reader {
 
 impl Reader {
     fn hand_over(&mut self, sink: &mut Sink) {
-        let Some(Table { layout, part, complete, threads, .. }) = self.table.take() else { return };
+        let Some(RegionTable { layout, part, complete, threads, .. }) = self.table.take() else { return };
         let Some(origin) = part.timers.last().map(|timer| timer.origin.clone()) else { return };
         let complete = complete && !conventions::lacks_start_up(&part);
         if !complete {
             sink.warn(origin.line, "the run is incomplete: its ESMF profile is cut short or damaged");
         }
         if let Layout::Pet(rank) = layout {
-            let tree = RankTree { format: FORMAT.name, origin, rank, job_ranks: None, part, complete };
-            return job::add_tree(tree, conventions::apply, sink);
+            let tree = RankTree { format: FORMAT_NAME, origin, rank, job_ranks: None, part, complete };
+            return assembly::add_tree(tree, conventions::apply, sink);
         }
         let ranks = part.timers.iter().filter_map(|timer| timer.ranks).max();
-        let run = Run { ranks, threads, complete, parts: vec![part], ..Run::new(FORMAT.name, sink.file()) };
-        job::add_summary(run, conventions::apply, sink);
+        let run = Run { ranks, threads, complete, parts: vec![part], ..Run::new(FORMAT_NAME, sink.file()) };
+        assembly::add_summary(run, conventions::apply, sink);
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use laggard_schema::formula;
 
 use super::restore::Restorer;
-use super::row::{REALS, Row};
+use super::row::{ExportedRow, REALS};
 use crate::sink::Sink;
 
 pub fn recognise(head: &[u8]) -> bool {
@@ -52,7 +52,7 @@ impl DecimalMarks {
 pub fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let delimiter = delimiter(stream.fill_buf()?).unwrap_or(b',');
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(stream);
-    let (mut row, mut record) = (Row::allowing_decimal_commas(), csv::ByteRecord::new());
+    let (mut row, mut record) = (ExportedRow::allowing_decimal_commas(), csv::ByteRecord::new());
     let titles = reader.headers()?.iter().map(|title| title.trim().to_lowercase());
     let columns = titles.map(|title| (row.place(&title), REALS.contains(&&*title))).collect_vec();
     let (mut restorer, mut marks, mut is_whole) = (Restorer::new(sink), DecimalMarks::default(), true);

@@ -11,7 +11,7 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::restore::Restorer;
-use super::row::Row;
+use super::row::ExportedRow;
 use crate::sink::Sink;
 
 pub fn recognise(head: &[u8]) -> bool {
@@ -98,7 +98,7 @@ impl<'de> Visitor<'de> for Rows<'_> {
     }
 
     fn visit_seq<S: SeqAccess<'de>>(self, mut rows: S) -> Result<(), S::Error> {
-        let mut row = Row::default();
+        let mut row = ExportedRow::default();
         while rows.next_element_seed(Any(Cells(&mut row)))?.is_some() {
             self.restorer.add(self.table, &row).map_err(Error::custom)?;
         }
@@ -106,7 +106,7 @@ impl<'de> Visitor<'de> for Rows<'_> {
     }
 }
 
-struct Cells<'a>(&'a mut Row);
+struct Cells<'a>(&'a mut ExportedRow);
 
 impl<'de> Visitor<'de> for Cells<'_> {
     type Value = ();
@@ -124,7 +124,7 @@ impl<'de> Visitor<'de> for Cells<'_> {
     }
 }
 
-struct Title<'a>(&'a mut Row);
+struct Title<'a>(&'a mut ExportedRow);
 
 impl Visitor<'_> for Title<'_> {
     type Value = usize;
@@ -139,7 +139,7 @@ impl Visitor<'_> for Title<'_> {
 }
 
 struct Value<'a> {
-    row: &'a mut Row,
+    row: &'a mut ExportedRow,
     place: usize,
 }
 

@@ -12,18 +12,24 @@ mod row;
 
 use crate::format::{Format, Reading};
 
-pub const CSV: Format = Format {
-    name: "export-csv",
-    title: "Laggard's own table of timers, as CSV or TSV",
-    how: "laggard export PATH -o baseline.csv",
-    usual_names: &[],
-    reading: Reading::File { recognise: delimited::recognise, read: delimited::read },
-};
+const CSV_NAME: &str = "export-csv";
 
-pub const JSON: Format = Format {
-    name: "export-json",
-    title: "Laggard's own export, as JSON",
-    how: "laggard export PATH -o baseline.json",
-    usual_names: &[],
-    reading: Reading::File { recognise: json::recognise, read: json::read },
-};
+pub fn csv() -> Format {
+    Format {
+        name: CSV_NAME.into(),
+        title: "Laggard's own table of timers, as CSV or TSV".into(),
+        how: "laggard export PATH -o baseline.csv".into(),
+        usual_names: Vec::new(),
+        reading: Reading::file(delimited::recognise, delimited::read),
+    }
+}
+
+pub fn json() -> Format {
+    Format {
+        name: "export-json".into(),
+        title: "Laggard's own export, as JSON".into(),
+        how: "laggard export PATH -o baseline.json".into(),
+        usual_names: Vec::new(),
+        reading: Reading::file(json::recognise, json::read),
+    }
+}

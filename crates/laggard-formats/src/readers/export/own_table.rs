@@ -6,7 +6,7 @@ use std::io;
 use laggard_model::{Cell, Name, Table, Values};
 
 use super::names::Names;
-use super::row::Row;
+use super::row::ExportedRow;
 
 #[derive(Default)]
 pub struct TableRows {
@@ -26,7 +26,7 @@ fn as_reals(cells: &[Option<i64>]) -> Vec<Option<f64>> {
 }
 
 impl TableRows {
-    pub fn add(&mut self, row: &Row, names: &mut Names) -> io::Result<()> {
+    pub fn add(&mut self, row: &ExportedRow, names: &mut Names) -> io::Result<()> {
         self.columns.resize(self.columns.len().max(row.titles().len()), None);
         for (place, (title, column)) in row.titles().iter().zip(&mut self.columns).enumerate() {
             let cell = row.at(place);

@@ -8,7 +8,7 @@ use laggard_model::{ByRule, Gap, Kind, Name, Origin, Part, Phase, Sample, Struct
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
-use super::row::Row;
+use super::row::ExportedRow;
 
 /// What a row says of its timer's place in the part.
 struct Place {
@@ -36,7 +36,7 @@ fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
-fn timer(row: &Row, names: &mut Names) -> io::Result<Timer> {
+fn timer(row: &ExportedRow, names: &mut Names) -> io::Result<Timer> {
     Ok(Timer {
         name: names.name(row.text("timer").unwrap_or_default()),
         kind: row.one_of("kind", &Kind::ALL, Kind::name).unwrap_or_default(),
@@ -65,7 +65,7 @@ fn timer(row: &Row, names: &mut Names) -> io::Result<Timer> {
 }
 
 impl PartRows {
-    pub fn add_timer(&mut self, row: &Row, names: &mut Names) -> io::Result<()> {
+    pub fn add_timer(&mut self, row: &ExportedRow, names: &mut Names) -> io::Result<()> {
         let role = row.text("role").unwrap_or_default();
         let place = Place {
             id: row.count("id")?,
@@ -79,7 +79,7 @@ impl PartRows {
         Ok(())
     }
 
-    pub fn add_sample(&mut self, row: &Row) -> io::Result<()> {
+    pub fn add_sample(&mut self, row: &ExportedRow) -> io::Result<()> {
         if let (Some(id), Some(rank), Some(time)) = (row.count("id")?, row.count("rank")?, row.number("time")?) {
             let calls = row.number("calls")?.and_then(|calls| NonZeroU64::new(calls as u64));
             let sample = Sample { rank, thread: row.count("thread")?.unwrap_or(0), calls, time };

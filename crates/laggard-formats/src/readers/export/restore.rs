@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::names::Names;
 use super::own_table::TableRows;
 use super::part::PartRows;
-use super::row::Row;
+use super::row::ExportedRow;
 use crate::Options;
 use crate::sink::Sink;
 
@@ -52,7 +52,7 @@ pub struct Restorer {
 }
 
 /// What each row of `timers` says of its run.
-fn run_of_timer(row: &Row, file: &str) -> io::Result<Run> {
+fn run_of_timer(row: &ExportedRow, file: &str) -> io::Result<Run> {
     Ok(Run {
         case: row.text("run_case").map(str::to_owned),
         date: row.text("run_date").map(str::to_owned),
@@ -61,11 +61,11 @@ fn run_of_timer(row: &Row, file: &str) -> io::Result<Run> {
         elapsed: row.number("run_elapsed")?,
         steps: row.number("run_steps")?,
         simulated_days: row.number("run_simulated_days")?,
-        ..Run::new(row.text("run_format").unwrap_or(super::CSV.name), file)
+        ..Run::new(row.text("run_format").unwrap_or(super::CSV_NAME), file)
     })
 }
 
-fn rank_time(row: &Row, names: &mut Names) -> io::Result<Option<RankTime>> {
+fn rank_time(row: &ExportedRow, names: &mut Names) -> io::Result<Option<RankTime>> {
     let (elapsed, mpi, useful) = (row.number("elapsed")?, row.number("mpi")?, row.number("useful")?);
     let host = row.text("host").map(|host| names.name(host));
     Ok(row.count("rank")?.map(|rank| RankTime { rank, host, elapsed, mpi, useful }))
@@ -77,7 +77,7 @@ impl Restorer {
         Self { file, options, runs: Listed::default(), details_rows: 0, names: Names::default() }
     }
 
-    pub fn add(&mut self, table: &str, row: &Row) -> io::Result<()> {
+    pub fn add(&mut self, table: &str, row: &ExportedRow) -> io::Result<()> {
         let rows = self.runs.entry(row.text("run").unwrap_or_default());
         let part = row.text("part").unwrap_or_default();
         match table {

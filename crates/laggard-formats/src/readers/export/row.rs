@@ -27,7 +27,7 @@ pub const REALS: [&str; 12] = [
 
 #[derive(Clone)]
 enum Slot {
-    /// A place in [`Row::text`].
+    /// A place in [`ExportedRow::text`].
     Text(Range<usize>),
     Other(Cell<'static>),
 }
@@ -36,7 +36,7 @@ const EMPTY: Slot = Slot::Other(Cell::Null);
 
 /// CSV has only text, so numbers and flags may be text too.
 #[derive(Default)]
-pub struct Row {
+pub struct ExportedRow {
     titles: Vec<Name>,
     places: FxHashMap<Name, usize>,
     slots: Vec<Slot>,
@@ -49,7 +49,7 @@ fn not_a_number(column: &str, value: impl std::fmt::Debug) -> io::Error {
     io::Error::other(format!("its column {column} holds {value:?}, which is not a plain number"))
 }
 
-impl Row {
+impl ExportedRow {
     /// Only the whole table shows whether its commas are decimal. If they are not, see [`Self::refuse_decimal_commas`].
     pub fn allowing_decimal_commas() -> Self {
         Self { first_decimal_comma: Some(OnceCell::new()), ..Self::default() }

@@ -2,7 +2,7 @@
 
 use laggard_model::{Component, Gap, Name, Part, Phase, Run, Stat, Timer, TimerId};
 
-use crate::readers::job;
+use crate::readers::assembly;
 
 /// Each class of component, and the letter of its prefix.
 const CLASSES: [(&str, u8); 9] = [
@@ -121,7 +121,7 @@ fn describe_coupled(run_loop: TimerId, part: &mut Part, run: &mut Run) {
     let component = |(class, _): &(&str, u8)| {
         let own = run_timers.iter().filter(|timer| timer.component.as_deref() == Some(class));
         let longest = own.max_by(|a, b| a.max.unwrap_or(0.0).total_cmp(&b.max.unwrap_or(0.0)))?;
-        Some(job::locate(class, longest, part, run.ranks))
+        Some(assembly::locate(class, longest, part, run.ranks))
     };
     run.coupling.components =
         coupler(part, run.ranks).into_iter().chain(CLASSES.iter().filter_map(component)).collect();
@@ -133,5 +133,5 @@ fn coupler(part: &Part, job_ranks: Option<u32>) -> Option<Component> {
     let preparing = ["ATMPREP", "OCNPREP", "LNDPREP"].iter().find_map(|name| find(part, name));
     let ranks = preparing.and_then(|id| part.timers[id].ranks);
     let mean = all.total.zip(ranks).map(|(total, ranks)| total / f64::from(ranks));
-    Some(job::locate("CPL", &Timer { ranks, mean, min_rank: None, ..all.clone() }, part, job_ranks))
+    Some(assembly::locate("CPL", &Timer { ranks, mean, min_rank: None, ..all.clone() }, part, job_ranks))
 }

@@ -8,21 +8,23 @@ use laggard_model::{Gap, Origin, Part, Run, Sample, Structure, Table, Timer, Tim
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{STATS, conventions};
+use super::{conventions, stats};
 use crate::format::{Format, Reading};
 use crate::limits;
-use crate::readers::job::{self, Exact, RankTree};
+use crate::readers::assembly::{self, JsonDetails, RankTree};
 use crate::sink::Sink;
 
 const VERSION: u64 = 1;
 
-pub const FORMAT: Format = Format {
-    name: "timers-json",
-    title: "laggard-timers JSON",
-    how: "Link laggard-timers in place of GPTL. It writes a JSON file beside each of GPTL's.",
-    usual_names: &[],
-    reading: Reading::File { recognise, read },
-};
+pub fn format() -> Format {
+    Format {
+        name: "timers-json".into(),
+        title: "laggard-timers JSON".into(),
+        how: "Link laggard-timers in place of GPTL. It writes a JSON file beside each of GPTL's.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::file(recognise, read),
+    }
+}
 
 fn recognise(head: &[u8]) -> bool {
     let value = head.split_once_str("\"format\"").and_then(|(_, rest)| rest.trim_ascii_start().strip_prefix(b":"));
@@ -48,12 +50,12 @@ struct File {
 #[derive(Deserialize)]
 struct Summary {
     threads: u32,
-    timers: Vec<Row>,
-    paths: Vec<Row>,
+    timers: Vec<JsonTimer>,
+    paths: Vec<JsonTimer>,
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct JsonTimer {
     name: String,
     parent: Option<usize>,
     ranks: u32,
@@ -115,13 +117,14 @@ fn read(input: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let origin = sink.origin(1);
     // Nothing is handed over until all of the file has proved sound.
     let summary = file.summary.as_ref().map(|summary| summary.runs(&file, &origin)).transpose()?;
-    let tree = |process: &Process| process.trees(process.rank.or(job::rank_in_name(sink)).unwrap_or(0), &file, &origin);
+    let tree =
+        |process: &Process| process.trees(process.rank.or(assembly::rank_in_name(sink)).unwrap_or(0), &file, &origin);
     let trees = file.processes.iter().map(tree).collect::<io::Result<Vec<_>>>()?;
     if let Some((run, more)) = summary.filter(|(run, _)| !run.parts[0].timers.is_empty()) {
-        job::add_exact_summary(run, more, conventions::apply, sink);
+        assembly::add_json_summary(run, more, conventions::apply, sink);
     }
     for (tree, more) in trees.into_iter().filter(|(tree, _)| !tree.part.timers.is_empty()) {
-        job::add_exact_tree(tree, more, conventions::apply, sink);
+        assembly::add_json_tree(tree, more, conventions::apply, sink);
     }
     Ok(())
 }
@@ -179,7 +182,7 @@ fn counter_table(counts: &[Count<'_>], paths: &Part, rank: Option<u32>) -> Table
         .build()
 }
 
-impl Row {
+impl JsonTimer {
     fn timer(&self, origin: &Origin) -> Timer {
         let mut timer = Timer::new(&*self.name, origin.clone());
         timer.gap = (self.running || self.ranks == 0).then_some(Gap::SomeCalls);
@@ -197,7 +200,7 @@ impl Row {
 }
 
 impl Summary {
-    fn runs(&self, file: &File, origin: &Origin) -> io::Result<(Run, Exact<Run>)> {
+    fn runs(&self, file: &File, origin: &Origin) -> io::Result<(Run, JsonDetails<Run>)> {
         let (mut named, mut paths) = (Part::new("run", Structure::SharedTree), Part::new("run", Structure::Tree));
         for row in &self.paths {
             paths.push(Timer {
@@ -207,7 +210,7 @@ impl Summary {
         }
         limits::check_depth(&paths)?;
         named.timers = self.timers.iter().map(|row| row.timer(origin)).collect();
-        let parent_name = |row: &Row| row.parent.map(|parent| &*self.paths[parent].name);
+        let parent_name = |row: &JsonTimer| row.parent.map(|parent| &*self.paths[parent].name);
         nest(&mut named, 0, self.paths.iter().map(|row| (&*row.name, parent_name(row), row.calls)));
         let counts: Vec<_> = self.paths.iter().enumerate().flat_map(|(id, row)| counts(id, 0, &row.counters)).collect();
         let counters = counter_table(&counts, &paths, None);
@@ -215,15 +218,15 @@ impl Summary {
             ranks: file.ranks,
             threads: Some(self.threads),
             parts: vec![part],
-            ..Run::new(STATS.name, &origin.file)
+            ..Run::new(stats::FORMAT_NAME, &origin.file)
         };
-        Ok((run(named), Exact { report_id: file.report.clone(), paths: run(paths), counters }))
+        Ok((run(named), JsonDetails { report_id: file.report.clone(), paths: run(paths), counters }))
     }
 }
 
 impl Process {
     /// Each thread has timers of its own here. They are matched when the trees of a job are combined.
-    fn trees(&self, rank: u32, file: &File, origin: &Origin) -> io::Result<(RankTree, Exact<RankTree>)> {
+    fn trees(&self, rank: u32, file: &File, origin: &Origin) -> io::Result<(RankTree, JsonDetails<RankTree>)> {
         if !self.threads.is_sorted_by(|a, b| a.thread < b.thread) {
             return Err(io::Error::other(format!("the threads of rank {rank} are out of order")));
         }
@@ -258,13 +261,13 @@ impl Process {
         limits::check_depth(&paths)?;
         let counters = counter_table(&all_counts, &paths, Some(rank));
         let tree = |part| RankTree {
-            format: STATS.name,
+            format: stats::FORMAT_NAME,
             origin: origin.clone(),
             rank,
             job_ranks: file.ranks,
             part,
             complete: true,
         };
-        Ok((tree(named), Exact { report_id: file.report.clone(), paths: tree(paths), counters }))
+        Ok((tree(named), JsonDetails { report_id: file.report.clone(), paths: tree(paths), counters }))
     }
 }

@@ -7,9 +7,9 @@ mod tree;
 
 use laggard_model::Timer;
 
-pub use json::FORMAT as JSON;
-pub use stats::FORMAT as STATS;
-pub use tree::FORMAT as TREE;
+pub use json::format as json;
+pub use stats::format as stats;
+pub use tree::format as tree;
 
 /// Removes the quotes that a dialect puts round names. A bare name may start with a quote too,
 /// and C libraries add bare names to a quoted table, so the table decides and not the row.

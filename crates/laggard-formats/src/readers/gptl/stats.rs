@@ -4,26 +4,30 @@ use laggard_model::{Gap, Part, Run, Structure, Timer};
 
 use super::conventions;
 use crate::fields::{self, FromRight, Indents, integer, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::readers::job;
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::readers::assembly;
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "gptl",
-    title: "GPTL statistics over all ranks (CESM, E3SM)",
-    how: "CESM and E3SM write timing/*_timing_stats; other programs call GPTLpr_summary.",
-    usual_names: &["*timing_stats*", "timing.summary", "ccsm_timing_summary.*"],
-    reading: Reading::Lines {
-        markers: &[
-            "GLOBAL STATISTICS (",
-            "Total ranks in communicator=",
-            "nthreads on rank 0=",
-            "wallmax (",
-            "Max_Time (Task",
-        ],
-        reader: new_reader::<Reader>,
-    },
-};
+pub const FORMAT_NAME: &str = "gptl";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "GPTL statistics over all ranks (CESM, E3SM)".into(),
+        how: "CESM and E3SM write timing/*_timing_stats; other programs call GPTLpr_summary.".into(),
+        usual_names: ["*timing_stats*", "timing.summary", "ccsm_timing_summary.*"].map(String::from).into(),
+        reading: Reading::lines(
+            &[
+                "GLOBAL STATISTICS (",
+                "Total ranks in communicator=",
+                "nthreads on rank 0=",
+                "wallmax (",
+                "Max_Time (Task",
+            ],
+            new_reader::<Reader>,
+        ),
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
@@ -81,10 +85,10 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii_end();
         if self.table.is_some() && self.row(Line { text, ..line }, sink).is_some() {
-            return Want::NextLine;
+            return LineRequest::NextLine;
         }
         if let Some(count) = fields::between(text, "GLOBAL STATISTICS (", "MPI TASKS") {
             self.hand_over(false, sink);
@@ -105,7 +109,7 @@ impl LineReader for Reader {
             sink.bad_row(line.number, "GPTL statistics");
             table.lost_rows = true;
         }
-        Want::next_line_if(self.table.is_some())
+        LineRequest::next_line_if(self.table.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -163,7 +167,7 @@ impl Reader {
         let Some(OpenTable { columns, mut part, lost_rows, .. }) = self.table.take() else { return };
         let Reader { ranks, threads, .. } = std::mem::take(self);
         let Some(last_line) = part.timers.last().map(|timer| timer.origin.line) else { return };
-        let mut run = Run::new(FORMAT.name, sink.file());
+        let mut run = Run::new(FORMAT_NAME, sink.file());
         run.ranks = ranks.or_else(|| part.timers.iter().filter_map(|timer| timer.ranks).max());
         run.threads = threads;
         // Only the fork ends its table with a blank line.
@@ -173,7 +177,7 @@ impl Reader {
         }
         super::unquote(&mut part.timers);
         run.parts.push(part);
-        job::add_summary(run, conventions::apply, sink);
+        assembly::add_summary(run, conventions::apply, sink);
     }
 }
 

@@ -3,24 +3,23 @@
 use laggard_model::{Gap, Part, Sample, Structure, Timer, TimerId};
 use rustc_hash::FxHashMap;
 
-use super::{STATS, conventions};
+use super::{conventions, stats};
 use crate::fields::{self, FromRight, Indents, integer, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::readers::job::{self, RankTree};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::readers::assembly::{self, RankTree};
 use crate::sink::Sink;
 
 const PREAMBLE: &str = "Underlying timing routine was";
 
-pub const FORMAT: Format = Format {
-    name: "gptl-tree",
-    title: "GPTL call tree of one rank",
-    how: "CESM and E3SM write timing/model_timing.N; other programs call GPTLpr.",
-    usual_names: &["model_timing.*"],
-    reading: Reading::Lines {
-        markers: &["Stats for thread ", "************ PROCESS", PREAMBLE],
-        reader: new_reader::<Reader>,
-    },
-};
+pub fn format() -> Format {
+    Format {
+        name: "gptl-tree".into(),
+        title: "GPTL call tree of one rank".into(),
+        how: "CESM and E3SM write timing/model_timing.N; other programs call GPTLpr.".into(),
+        usual_names: ["model_timing.*"].map(String::from).into(),
+        reading: Reading::lines(&["Stats for thread ", "************ PROCESS", PREAMBLE], new_reader::<Reader>),
+    }
+}
 
 /// Where the fields that matter are among those after the name.
 struct Columns {
@@ -90,7 +89,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii_end();
         if let Some(rest) = text.strip_prefix("************ PROCESS") {
             self.hand_over(sink);
@@ -115,7 +114,7 @@ impl LineReader for Reader {
             sink.bad_row(line.number, "GPTL call tree");
             tree.complete = false;
         }
-        Want::next_line_if(self.thread.is_some() || self.awaits_trailer && self.tree.is_some())
+        LineRequest::next_line_if(self.thread.is_some() || self.awaits_trailer && self.tree.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -128,8 +127,8 @@ impl Reader {
         if number == 0 && self.tree.is_some() {
             self.hand_over(sink);
         }
-        let rank = self.stated_rank.or(job::rank_in_name(sink)).unwrap_or(0);
-        let (format, origin, part) = (STATS.name, sink.origin(line), Part::new("run", Structure::FirstUse));
+        let rank = self.stated_rank.or(assembly::rank_in_name(sink)).unwrap_or(0);
+        let (format, origin, part) = (stats::FORMAT_NAME, sink.origin(line), Part::new("run", Structure::FirstUse));
         self.tree.get_or_insert(RankTree { format, origin, rank, job_ranks: None, part, complete: true });
         self.thread = Some(Thread { number, columns: None, indents: Indents::default(), seen: FxHashMap::default() });
     }
@@ -173,6 +172,6 @@ impl Reader {
             sink.warn(tree.origin.line, "the call tree is incomplete: it is cut short or damaged");
         }
         super::unquote(&mut tree.part.timers);
-        job::add_tree(tree, conventions::apply, sink);
+        assembly::add_tree(tree, conventions::apply, sink);
     }
 }

@@ -5,24 +5,28 @@ use laggard_model::{Bounds, Kind, Structure, Timer, TimerId, UsageSummary};
 
 use super::{COMPUTATION, MPI, REGIONS, WALLCLOCK};
 use crate::fields::{after, base_name, is_rule, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::report::{self, Report, quote, spread};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::report::{self, PrintedTable, quote, spread};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "ipm",
-    title: "IPM's banner",
-    how: "Preload libipm.so; IPM_REPORT=full adds each MPI call and region.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &[COMMAND], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "ipm";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "IPM's banner".into(),
+        how: "Preload libipm.so; IPM_REPORT=full adds each MPI call and region.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&[COMMAND], new_reader::<Reader>),
+    }
+}
 
 const COMMAND: &str = "# command ";
 const MOST_FOREIGN_LINES: usize = 20;
 
 struct Banner {
-    whole: Report,
-    regions: Report,
+    whole: PrintedTable,
+    regions: PrintedTable,
     /// The region whose block is being read, and its MPI time once that has been.
     region: Option<TimerId>,
     mpi: Option<TimerId>,
@@ -36,12 +40,12 @@ struct Banner {
 struct Reader(Option<Banner>);
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         if let Some(command) = text.strip_prefix(COMMAND).and_then(|rest| rest.trim_start().strip_prefix(':')) {
             self.hand_over(sink);
             let [mut whole, regions] =
-                [(); 2].map(|()| Report::new(&FORMAT, Structure::Tree, sink.origin(line.number)));
+                [(); 2].map(|()| PrintedTable::new(FORMAT_NAME, Structure::Tree, sink.origin(line.number)));
             let mut words = command.split_whitespace();
             whole.run.case = words.next().map(|program| base_name(program).to_owned());
             whole.run.arguments = Some(words.join(" ")).filter(|arguments| !arguments.is_empty());
@@ -67,7 +71,7 @@ impl LineReader for Reader {
                 banner.lines_after_rule += 1;
             }
         }
-        Want::next_line_if(self.0.is_some())
+        LineRequest::next_line_if(self.0.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -139,7 +143,7 @@ impl Banner {
     }
 }
 
-fn add_usage(report: &mut Report) -> Option<()> {
+fn add_usage(report: &mut PrintedTable) -> Option<()> {
     let (whole, part) = (report.part.whole?, &report.part);
     let (wall, mpi) = (&part.timers[whole], &part.timers[part.find(MPI)?]);
     let (elapsed, useful_mean, line) = (wall.max?, wall.mean? - mpi.mean?, wall.origin.line);

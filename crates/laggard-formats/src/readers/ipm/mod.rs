@@ -1,10 +1,11 @@
 //! IPM's banner and XML log.
 
 mod banner;
+mod tags;
 mod xml;
 
-pub use self::banner::FORMAT as BANNER;
-pub use self::xml::FORMAT as XML;
+pub use self::banner::format as banner;
+pub use self::xml::format as xml;
 
 const WALLCLOCK: &str = "wallclock";
 const MPI: &str = "MPI";

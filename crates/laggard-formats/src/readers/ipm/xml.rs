@@ -1,32 +1,35 @@
-//! IPM's XML log, with one `task` for each rank. IPM escapes nothing in a command line and a killed
-//! job leaves the file open, so it is read tag by tag and not as a document.
+//! IPM's XML log, with one `task` for each rank.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 use bstr::ByteSlice;
 use itertools::Itertools;
 use laggard_model::{Kind, Name, Origin, Run, Sample, Stat, Structure, Table, TimerId, Unit};
+use quick_xml::events::BytesStart;
 
+use super::tags::{self, Tag};
 use super::{COMPUTATION, MPI, REGIONS, WALLCLOCK};
-use crate::fields::{base_name, between, integer, real};
+use crate::fields::{base_name, integer, real};
 use crate::format::{Format, Reading};
 use crate::gather::{Gather, rank_time};
-use crate::limits::{self, LONGEST_LINE, MOST_DEPTH};
+use crate::limits::{self, MOST_DEPTH};
 use crate::report::{self, quote};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "ipm-xml",
-    title: "IPM's XML log",
-    how: "Preload libipm.so with IPM_LOG=terse or full.",
-    usual_names: &["*.ipm.xml"],
-    reading: Reading::File {
-        recognise: |head| head.trim_ascii_start().starts_with(b"<") && head.contains_str("<ipm_job_profile>"),
-        read,
-    },
-};
+pub fn format() -> Format {
+    Format {
+        name: "ipm-xml".into(),
+        title: "IPM's XML log".into(),
+        how: "Preload libipm.so with IPM_LOG=terse or full.".into(),
+        usual_names: ["*.ipm.xml"].map(String::from).into(),
+        reading: Reading::file(
+            |head| head.trim_ascii_start().starts_with(b"<") && head.contains_str("<ipm_job_profile>"),
+            read,
+        ),
+    }
+}
 
-struct Log {
+struct IpmLog {
     run: Run,
     origin: Origin,
     whole: Gather,
@@ -41,38 +44,45 @@ struct Log {
 
 fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let [whole, regions] = ["run", REGIONS].map(|name| Gather::new(name, Structure::Tree));
-    let (run, origin) = (Run { complete: false, ..Run::new(super::BANNER.name, sink.file()) }, sink.origin(1));
+    let (run, origin) = (Run { complete: false, ..Run::new(super::banner::FORMAT_NAME, sink.file()) }, sink.origin(1));
     let (open_regions, traffic) = (Vec::new(), Vec::new());
-    let mut log = Log { run, origin, whole, regions, rank: 0, host: None, open_regions, mpi: None, traffic };
+    let mut log = IpmLog { run, origin, whole, regions, rank: 0, host: None, open_regions, mpi: None, traffic };
     let mut lost_tags = false;
-    let mut piece = Vec::new();
-    while stream.take(LONGEST_LINE as u64).read_until(b'<', &mut piece)? > 0 {
-        // A tag's content may be cut unless another tag follows. A closing tag has none.
-        let is_whole = piece.pop_if(|last| *last == b'<').is_some() || piece.starts_with(b"/");
-        if piece.len() == LONGEST_LINE {
-            sink.long_line(log.origin.line);
-            lost_tags = true;
+    tags::for_each(stream, |tag, line| {
+        log.origin.line = line;
+        let is_read = match tag {
+            Tag::Start(tag, content) => log.start(tag, content).is_some(),
+            Tag::End(name) => {
+                log.end(name);
+                true
+            }
+            Tag::Unreadable | Tag::TooLong => false,
+        };
+        match tag {
+            _ if is_read => {}
+            Tag::TooLong => sink.long_line(line),
+            _ => sink.bad_row(line, "IPM log"),
         }
-        if let Some((tag, content)) = piece.to_str_lossy().split_once('>').filter(|_| is_whole)
-            && log.read(tag, content.trim()).is_none()
-        {
-            sink.bad_row(log.origin.line, "IPM log");
-            lost_tags = true;
-        }
-        log.origin.line += memchr::memchr_iter(b'\n', &piece).count() as u64;
-        piece.clear();
-        if log.open_regions.len() > MOST_DEPTH {
-            return Err(limits::too_deep());
-        }
-    }
+        lost_tags |= !is_read;
+        if log.open_regions.len() > MOST_DEPTH { Err(limits::too_deep()) } else { Ok(()) }
+    })?;
     log.run.complete &= !lost_tags;
     report::deliver(log.into_run(), sink);
     Ok(())
 }
 
-impl Log {
-    fn read(&mut self, tag: &str, content: &str) -> Option<()> {
-        let attribute = |name| between(tag, &format!(" {name}=\""), "\"");
+impl IpmLog {
+    fn end(&mut self, name: &str) {
+        match name {
+            "region" => _ = self.open_regions.pop(),
+            "ipm_job_profile" => self.run.complete = true,
+            _ => {}
+        }
+    }
+
+    fn start(&mut self, tag: &BytesStart<'_>, content: &str) -> Option<()> {
+        let attributes = tag.attributes().with_checks(false).flatten().collect_vec();
+        let attribute = |name| attributes.iter().find(|each| each.key.into_inner() == name).map(|each| &*each.value);
         let seconds = |name| real(attribute(name)?);
         let (rank, origin) = (self.rank, &self.origin);
         let add = |gather: &mut Gather, parent, name: &str, kind, calls, time| {
@@ -81,7 +91,7 @@ impl Log {
             gather.add(id, Sample::new(rank, calls, time), None);
             id
         };
-        match tag.split_whitespace().next().unwrap_or_default() {
+        match tag.name().into_inner() {
             "task" => {
                 (self.rank, self.run.ranks) = (integer(attribute("mpi_rank")?)?, integer(attribute("mpi_size")?));
                 self.open_regions.clear();
@@ -107,7 +117,6 @@ impl Log {
                 let (name, wall) = (attribute("label")?, seconds("wtime")?);
                 self.open_regions.push(add(&mut self.regions, outer, name, Kind::Unknown, calls.unwrap_or(0), wall));
             }
-            "/region" => _ = self.open_regions.pop(),
             // A region lists the calls of the regions in it too.
             "func" if self.open_regions.len() == 1 => {
                 let (name, calls) = (attribute("name")?, integer(attribute("count")?)?);
@@ -117,7 +126,6 @@ impl Log {
                     self.traffic.extend(bytes.map(|bytes| (rank, name.into(), bytes)));
                 }
             }
-            "/ipm_job_profile" => self.run.complete = true,
             _ => {}
         }
         Some(())

@@ -5,13 +5,13 @@
 
 use laggard_model::{Diagnostic, Name, Run};
 
-use super::{Report, run};
+use super::{MpipReport, run};
 use crate::sink::Piece;
 
-impl Piece for Report {
+impl Piece for MpipReport {
     fn join(mut reports: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
         reports.sort_by_key(|report| (report.rank_count(), report.start, report.stop));
-        let mut runs: Vec<Vec<Report>> = Vec::new();
+        let mut runs: Vec<Vec<MpipReport>> = Vec::new();
         for report in reports {
             match runs.last_mut() {
                 Some(run) if run.last().is_some_and(|last| continues(last, &report)) => run.push(report),
@@ -23,26 +23,26 @@ impl Piece for Report {
 }
 
 /// Process numbers recur, so the clock has to agree as well. A reset restarts it.
-fn continues(last: &Report, next: &Report) -> bool {
+fn continues(last: &MpipReport, next: &MpipReport) -> bool {
     let pause = next.start.zip(last.stop).map(|(start, stop)| start.duration_since(stop).as_secs());
     last.rank_count() == next.rank_count()
         && next.start.is_some()
         && (last.start == next.start || matches!(pause, Some(0 | 1)))
 }
 
-fn app_total(report: &Report) -> f64 {
+fn app_total(report: &MpipReport) -> f64 {
     report
         .summary
         .map_or_else(|| report.ranks.iter().filter_map(|rank| rank.elapsed).sum(), |summary| summary.app.total)
 }
 
 /// Whether two reports differ in form and, but for the verbose one's rounding, not in data.
-fn are_twins(a: &Report, b: &Report) -> bool {
+fn are_twins(a: &MpipReport, b: &MpipReport) -> bool {
     a.start == b.start && a.ranks.is_empty() != b.ranks.is_empty() && (app_total(a) / app_total(b) - 1.0).abs() < 0.01
 }
 
-fn merge_twins(reports: Vec<Report>) -> Vec<Report> {
-    let mut merged: Vec<Report> = Vec::new();
+fn merge_twins(reports: Vec<MpipReport>) -> Vec<MpipReport> {
+    let mut merged: Vec<MpipReport> = Vec::new();
     for report in reports {
         let Some(twin) = merged.pop_if(|last| are_twins(last, &report)) else {
             merged.push(report);
@@ -56,7 +56,7 @@ fn merge_twins(reports: Vec<Report>) -> Vec<Report> {
     merged
 }
 
-fn build(reports: Vec<Report>, diagnostics: &mut Vec<Diagnostic>) -> Option<Run> {
+fn build(reports: Vec<MpipReport>, diagnostics: &mut Vec<Diagnostic>) -> Option<Run> {
     let mut reports = merge_twins(reports);
     let mut last = reports.pop()?;
     let mut earlier_parts = Vec::new();
@@ -75,7 +75,7 @@ fn build(reports: Vec<Report>, diagnostics: &mut Vec<Diagnostic>) -> Option<Run>
     Some(run)
 }
 
-fn add_earlier_phase(whole: &mut Report, phase: Report) {
+fn add_earlier_phase(whole: &mut MpipReport, phase: MpipReport) {
     // From 3.5 a reset clears MPITime but leaves AppTime running.
     let version: Vec<u32> = whole.version.split('.').map_while(|number| number.parse().ok()).collect();
     let app_time_runs_on = version.as_slice() >= [3, 5].as_slice();

@@ -11,16 +11,20 @@ use laggard_model::{Name, Origin, RankTime};
 
 use self::sites::{SiteTable, Sites};
 use crate::fields::{integer, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "mpip",
-    title: "mpiP report, verbose or concise",
-    how: "Link with -lmpiP, or set LD_PRELOAD to libmpiP.so.",
-    usual_names: &["*.mpiP", "*.mpip"],
-    reading: Reading::Lines { markers: &["@ mpiP"], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "mpip";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "mpiP report, verbose or concise".into(),
+        how: "Link with -lmpiP, or set LD_PRELOAD to libmpiP.so.".into(),
+        usual_names: ["*.mpiP", "*.mpip"].map(String::from).into(),
+        reading: Reading::lines(&["@ mpiP"], new_reader::<Reader>),
+    }
+}
 
 /// A column of the concise form's `Task Time Statistics`.
 #[derive(Clone, Copy, Default)]
@@ -40,7 +44,7 @@ struct Summary {
 }
 
 #[derive(Default)]
-struct Report {
+struct MpipReport {
     origin: Origin,
     /// Files of the same run that add nothing of their own.
     other_files: Vec<Origin>,
@@ -64,7 +68,7 @@ struct Report {
     fault: Option<String>,
 }
 
-impl Report {
+impl MpipReport {
     fn rank_count(&self) -> Option<u32> {
         let from_summary = self.summary.filter(|s| s.app.mean > 0.0).map(|s| (s.app.total / s.app.mean).round() as u32);
         u32::try_from(self.ranks.len()).ok().filter(|&count| count > 0).or(from_summary)
@@ -109,7 +113,7 @@ enum Section {
 
 #[derive(Default)]
 struct Reader {
-    report: Option<Report>,
+    report: Option<MpipReport>,
     section: Section,
     /// The section's title has come, and its header has not.
     expects_header: bool,
@@ -117,15 +121,15 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text;
         // Nearly every line is a row, which its first byte shows.
         let first = text.bytes().next();
         if first == Some(b'@') && text.trim_ascii_end() == "@ mpiP" {
             self.hand_over(sink);
-            self.report = Some(Report { origin: sink.origin(line.number), ..Report::default() });
+            self.report = Some(MpipReport { origin: sink.origin(line.number), ..MpipReport::default() });
         }
-        let Some(report) = &mut self.report else { return Want::NextMarker };
+        let Some(report) = &mut self.report else { return LineRequest::NextMarker };
         if first == Some(b'@')
             && let Some(title) = text.strip_prefix("@--- ")
         {
@@ -133,7 +137,7 @@ impl LineReader for Reader {
                 report.sites.end_table();
                 report.complete = !self.lost_rows;
                 self.hand_over(sink);
-                return Want::NextMarker;
+                return LineRequest::NextMarker;
             }
             report.sites.end_table();
             self.expects_header = true;
@@ -166,9 +170,9 @@ impl LineReader for Reader {
         match self.section {
             // Half of a large report is these rows. Only each site's sum is kept, and a rule ends them.
             Section::Sites(SiteTable::Bytes { concise: false, .. }) if !self.expects_header => {
-                Want::LineWith(b'*', b'-')
+                LineRequest::LineWith(b'*', b'-')
             }
-            _ => Want::NextLine,
+            _ => LineRequest::NextLine,
         }
     }
 
@@ -188,7 +192,7 @@ impl Reader {
     }
 }
 
-fn read_row(section: &mut Section, report: &mut Report, line: Line<'_>) -> Option<()> {
+fn read_row(section: &mut Section, report: &mut MpipReport, line: Line<'_>) -> Option<()> {
     let mut fields = line.text.split_ascii_whitespace();
     match section {
         Section::Header => _ = report.header_line(line),

@@ -11,13 +11,13 @@ use laggard_model::{
 };
 
 use super::sites::{Site, Traffic, UNRESOLVED};
-use super::{FORMAT, Report, Spread, Summary};
+use super::{FORMAT_NAME, MpipReport, Spread, Summary};
 
 /// Site IDs by call, then by place in the source.
 type Calls<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Vec<&'a Site>>>;
 
-pub fn build(mut report: Report, diagnostics: &mut Vec<Diagnostic>) -> Run {
-    let mut run = Run::new(FORMAT.name, &report.origin.file);
+pub fn build(mut report: MpipReport, diagnostics: &mut Vec<Diagnostic>) -> Run {
+    let mut run = Run::new(FORMAT_NAME, &report.origin.file);
     report.other_files.iter().for_each(|origin| run.add_source(&origin.file));
     let (program, arguments) = report.command.split_once(' ').unwrap_or((&report.command, ""));
     run.case = program.rsplit('/').next().filter(|name| !name.is_empty()).map(str::to_owned);
@@ -51,11 +51,11 @@ pub fn build(mut report: Report, diagnostics: &mut Vec<Diagnostic>) -> Run {
 }
 
 /// Whole seconds, by rank 0's clock.
-fn wall_time(report: &Report) -> Option<f64> {
+fn wall_time(report: &MpipReport) -> Option<f64> {
     Some(report.stop?.duration_since(report.start?).as_secs_f64())
 }
 
-fn fault(report: &Report) -> Option<String> {
+fn fault(report: &MpipReport) -> Option<String> {
     let summary_overruns = report.summary.is_some_and(|s| s.mpi.mean > s.app.mean || s.mpi.max > s.app.max);
     if summary_overruns || report.ranks.iter().any(|rank| rank.useful < Some(0.0)) {
         return Some("MPITime exceeds AppTime, as when MPI_Pcontrol(1) is called while profiling is on".to_owned());
@@ -82,7 +82,7 @@ fn usage_summary(Summary { app, mpi }: Summary) -> UsageSummary {
 
 /// One source line often has an ID for each rank. Under address randomisation the other ranks'
 /// IDs are unresolved as well, and can be merged only by call.
-pub fn merge_sites(report: &Report) -> Calls<'_> {
+pub fn merge_sites(report: &MpipReport) -> Calls<'_> {
     let mut calls = Calls::new();
     for site in report.sites.all.iter().filter(|site| site.time.is_some() && site.calls != Some(0.0)) {
         let is_split = report.rank_count() > Some(1) && site.rank_count().is_none_or(|ranks| ranks == 1);
@@ -92,7 +92,7 @@ pub fn merge_sites(report: &Report) -> Calls<'_> {
     calls
 }
 
-pub fn part(report: &Report, calls: &Calls<'_>) -> Part {
+pub fn part(report: &MpipReport, calls: &Calls<'_>) -> Part {
     let mut part = Part::new("run", Structure::Tree);
     if report.rank_count().is_none() {
         return part;
@@ -140,7 +140,7 @@ fn set_spread(timer: &mut Timer, spread: &Spread) {
     (timer.total, timer.min_rank, timer.max_rank) = (Some(spread.total), spread.min_rank, spread.max_rank);
 }
 
-fn sum_sites(name: &str, sites: &[&Site], report: &Report, keep_samples: bool) -> Timer {
+fn sum_sites(name: &str, sites: &[&Site], report: &MpipReport, keep_samples: bool) -> Timer {
     let mut timer = Timer::new(name, Origin { line: sites[0].line, ..report.origin.clone() });
     timer.kind = if sites[0].call.starts_with("File_") { Kind::Io } else { Kind::Mpi };
     timer.gap = (!report.sites.are_whole(report.complete)).then_some(Gap::SomeCalls);
@@ -185,7 +185,7 @@ fn add_by_rank(mut samples: Vec<Sample>) -> Vec<Sample> {
     samples
 }
 
-fn site_table(report: &Report, calls: &Calls<'_>) -> Table {
+fn site_table(report: &MpipReport, calls: &Calls<'_>) -> Table {
     let rows = calls.iter().flat_map(|(call, locations)| {
         locations.iter().map(|(location, sites)| (*location, sites, sum_sites(call, sites, report, false)))
     });

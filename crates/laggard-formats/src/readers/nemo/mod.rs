@@ -6,17 +6,21 @@ mod v5;
 use laggard_model::{Run, Table, statistics};
 
 use crate::fields::real;
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::report;
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "nemo",
-    title: "NEMO's timing.output",
-    how: "Set ln_timing = .true. in &namctl.",
-    usual_names: &["timing.output"],
-    reading: Reading::Lines { markers: &[v4::STEP, v4::TITLE, v5::TITLE], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "nemo";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "NEMO's timing.output".into(),
+        how: "Set ln_timing = .true. in &namctl.".into(),
+        usual_names: ["timing.output"].map(String::from).into(),
+        reading: Reading::lines(&[v4::STEP, v4::TITLE, v5::TITLE], new_reader::<Reader>),
+    }
+}
 
 /// The name of the timer that spans the run.
 const ELAPSED: &str = "Elapsed Time";
@@ -30,7 +34,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         let step = text.strip_prefix(v4::STEP).and_then(|rest| real(rest.split_once(':')?.1.trim()));
         let is_title = text.contains(v4::TITLE) || text.contains(v5::TITLE);
@@ -48,7 +52,7 @@ impl LineReader for Reader {
         } else if let Some(timing) = &mut self.v5 {
             timing.read(Line { text, ..line }, sink);
         }
-        Want::next_line_if(self.v4.is_some() || self.v5.is_some())
+        LineRequest::next_line_if(self.v4.is_some() || self.v5.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -62,7 +66,7 @@ impl Reader {
         // Any program might print such steps, so without a report only the file's name says that they are NEMO's.
         let is_nemo = sink.directory_and_name().1.contains("timing.output");
         let killed =
-            || (is_nemo && !steps.is_empty()).then(|| Run { complete: false, ..Run::new(FORMAT.name, sink.file()) });
+            || (is_nemo && !steps.is_empty()).then(|| Run { complete: false, ..Run::new(FORMAT_NAME, sink.file()) });
         let Some(mut run) = v4.map(v4::Timing::into_run).or(v5.map(v5::Timing::into_run)).or_else(killed) else {
             return;
         };

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use laggard_model::{Gap, Kind, Origin, RankTime, Run, Sample, Structure, Timer, Unit};
 
-use super::{ELAPSED, FORMAT};
+use super::{ELAPSED, FORMAT_NAME};
 use crate::fields::{FromRight, after, between, integer, is_rule, number, real};
 use crate::format::Line;
 use crate::gather::Gather;
-use crate::report::{self, Report, quote, spread};
+use crate::report::{self, PrintedTable, quote, spread};
 use crate::sink::Sink;
 
 pub const STEP: &str = "timing step ";
@@ -26,8 +26,8 @@ pub struct Timing {
     origin: Origin,
     section: Section,
     /// Sections as parts of the elapsed time, which comes first.
-    means: Report,
-    first_rank: Report,
+    means: PrintedTable,
+    first_rank: PrintedTable,
     /// The slowest and the fastest rank's percentage of the mean elapsed time, by section.
     extremes: Vec<[Option<f64>; 2]>,
     waits: Gather,
@@ -39,7 +39,7 @@ pub struct Timing {
 impl Timing {
     pub fn new(origin: Origin) -> Self {
         let [means, first_rank] = [(); 2].map(|()| {
-            let mut report = Report::new(&FORMAT, Structure::Tree, origin.clone());
+            let mut report = PrintedTable::new(FORMAT_NAME, Structure::Tree, origin.clone());
             report.part.whole = Some(report.push(ELAPSED, origin.line, Timer::default()));
             report
         });

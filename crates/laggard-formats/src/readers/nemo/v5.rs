@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use laggard_model::{Gap, Origin, Run, Stat, Structure, Timer, Unit};
 
-use super::{ELAPSED, FORMAT};
+use super::{ELAPSED, FORMAT_NAME};
 use crate::fields::{between, number, real};
 use crate::format::Line;
-use crate::report::Report;
+use crate::report::PrintedTable;
 use crate::sink::Sink;
 
 pub const TITLE: &str = "Elapsed Time mesured by timing";
@@ -20,7 +20,7 @@ enum Section {
 }
 
 pub struct Timing {
-    report: Report,
+    report: PrintedTable,
     section: Section,
     /// Later tables of a kind cover windows of time steps.
     seen: Vec<Section>,
@@ -30,7 +30,7 @@ pub struct Timing {
 
 impl Timing {
     pub fn new(origin: Origin) -> Self {
-        let mut report = Report::new(&FORMAT, Structure::Flat, origin.clone());
+        let mut report = PrintedTable::new(FORMAT_NAME, Structure::Flat, origin.clone());
         report.part.whole = Some(report.push(ELAPSED, origin.line, Timer::default()));
         Self { report, section: Section::Elapsed, seen: Vec::new(), has_local_rows: false }
     }

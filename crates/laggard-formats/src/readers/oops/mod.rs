@@ -9,32 +9,36 @@ use laggard_model::{Origin, Timer};
 
 use self::rows::{Milestone, Objects};
 use crate::fields::{self, Indents};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "oops",
-    title: "JEDI OOPS statistics in a job log",
-    how: "Every JEDI program prints them to standard output.",
-    usual_names: &[],
-    reading: Reading::Lines {
-        // People strip the prefix, and share fragments that start at a header row.
-        markers: &[
-            "OOPS_STATS",
-            "OOPS Starting ",
-            "Run: Starting ",
-            "Run: Finishing ",
-            "ObjectCountHelper",
-            "- Runtime:",
-            "Object counts",
-            "Timing Statistics",
-            "Hierarchical Timer Tree",
-            "time/call (ms)",
-            "% total   imbal",
-        ],
-        reader: new_reader::<Reader>,
-    },
-};
+pub const FORMAT_NAME: &str = "oops";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "JEDI OOPS statistics in a job log".into(),
+        how: "Every JEDI program prints them to standard output.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(
+            // People strip the prefix, and share fragments that start at a header row.
+            &[
+                "OOPS_STATS",
+                "OOPS Starting ",
+                "Run: Starting ",
+                "Run: Finishing ",
+                "ObjectCountHelper",
+                "- Runtime:",
+                "Object counts",
+                "Timing Statistics",
+                "Hierarchical Timer Tree",
+                "time/call (ms)",
+                "% total   imbal",
+            ],
+            new_reader::<Reader>,
+        ),
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
@@ -183,7 +187,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let prefix = rows::prefix(line.text);
         let (rank, text) = prefix.unwrap_or((0, line.text));
         let log = self.ranks.entry(rank).or_insert_with(|| RankLog { rank, ..RankLog::default() });
@@ -203,7 +207,7 @@ impl LineReader for Reader {
             log.date = self.next_date.take();
         }
         self.open_tables += usize::from(log.open.is_some());
-        Want::next_line_if(self.open_tables > 0)
+        LineRequest::next_line_if(self.open_tables > 0)
     }
 
     fn finish(self: Box<Self>, sink: &mut Sink) {

@@ -3,7 +3,7 @@
 use laggard_model::{Diagnostic, Name, Part, Run, Structure, Table, Timer, TimerId, Unit, units};
 use rustc_hash::FxHashMap;
 
-use super::{FORMAT, RankLog, Section};
+use super::{FORMAT_NAME, RankLog, Section};
 use crate::sink::Piece;
 
 /// A sum of other rows, not a timer.
@@ -39,7 +39,7 @@ impl Piece for RankLog {
 fn build(mut logs: Vec<RankLog>, diagnostics: &mut Vec<Diagnostic>) -> Run {
     logs.sort_by_key(|log| log.rank);
     let first = &logs[0];
-    let mut run = Run::new(FORMAT.name, &first.origin.file);
+    let mut run = Run::new(FORMAT_NAME, &first.origin.file);
     (run.case, run.date, run.ranks) = (first.application.clone(), first.date.clone(), first.tasks);
     if let Some(cause) = why_incomplete(first) {
         run.complete = false;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ColumnRole {
     Run,
     Case,
     Ranks,
@@ -26,29 +26,29 @@ pub enum Role {
 
 /// Each role's titles, the likeliest first: those that only a timing table has, then those that
 /// any table might. The very first is the role's name.
-const TITLES: [(Role, &str, &str); 14] = [
-    (Role::Run, "run runid repeat repetition rep trial", ""),
-    (Role::Case, "case config configuration experiment", ""),
+const TITLES: [(ColumnRole, &str, &str); 14] = [
+    (ColumnRole::Run, "run runid repeat repetition rep trial", ""),
+    (ColumnRole::Case, "case config configuration experiment", ""),
     (
-        Role::Ranks,
+        ColumnRole::Ranks,
         "ranks nranks mpiranks nprocs nproc procs processes mpiprocesses processors np mpitasks ntasks pes npes cores ncores",
         "tasks cpus ncpus p",
     ),
-    (Role::Threads, "threads nthreads ompthreads ompnumthreads threadsperrank", ""),
-    (Role::Nodes, "nodes", "nnodes"),
-    (Role::Rank, "rank mpirank rankid", "pe proc process processor"),
-    (Role::Thread, "thread threadid tid", ""),
-    (Role::Host, "host hostname", "node"),
+    (ColumnRole::Threads, "threads nthreads ompthreads ompnumthreads threadsperrank", ""),
+    (ColumnRole::Nodes, "nodes", "nnodes"),
+    (ColumnRole::Rank, "rank mpirank rankid", "pe proc process processor"),
+    (ColumnRole::Thread, "thread threadid tid", ""),
+    (ColumnRole::Host, "host hostname", "node"),
     (
-        Role::Timer,
+        ColumnRole::Timer,
         "timer timername routine subroutine kernel",
         "region function section phase name label event stage component task operation",
     ),
-    (Role::Calls, "calls ncalls callcount", "count hits"),
-    (Role::Time, "time elapsed walltime wall wallclock runtime seconds total", "duration t"),
-    (Role::Min, "min minimum tmin", ""),
-    (Role::Mean, "mean avg average tavg tmean", ""),
-    (Role::Max, "max maximum tmax", ""),
+    (ColumnRole::Calls, "calls ncalls callcount", "count hits"),
+    (ColumnRole::Time, "time elapsed walltime wall wallclock runtime seconds total", "duration t"),
+    (ColumnRole::Min, "min minimum tmin", ""),
+    (ColumnRole::Mean, "mean avg average tavg tmean", ""),
+    (ColumnRole::Max, "max maximum tmax", ""),
 ];
 
 const UNITS: [(&str, f64); 6] = [
@@ -65,14 +65,14 @@ pub fn unit(word: &str) -> Option<f64> {
     UNITS.iter().find(|(names, _)| names.split(' ').contains(word)).map(|(_, seconds)| *seconds)
 }
 
-fn role_names() -> impl Iterator<Item = (Role, &'static str)> {
+fn role_names() -> impl Iterator<Item = (ColumnRole, &'static str)> {
     TITLES.iter().map(|(role, titles, _)| (*role, titles.split(' ').next().unwrap_or_default()))
 }
 
 /// `ROLE=NAME`: the column titled NAME has this role.
 #[derive(Clone, Debug)]
 pub struct ColumnChoice {
-    role: Role,
+    role: ColumnRole,
     pub(super) title: String,
 }
 
@@ -90,7 +90,7 @@ impl FromStr for ColumnChoice {
 
 pub struct Column {
     pub title: String,
-    pub role: Option<Role>,
+    pub role: Option<ColumnRole>,
     /// In seconds, if the title names one.
     pub unit: Option<f64>,
     /// The title's words without the unit, in lower case.
@@ -139,8 +139,9 @@ fn words(title: &str) -> Vec<String> {
     title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
-const TIMES: &[Role] = &[Role::Time, Role::Mean, Role::Max];
-const SUBJECTS: &[Role] = &[Role::Timer, Role::Rank, Role::Ranks, Role::Threads, Role::Nodes];
+const TIMES: &[ColumnRole] = &[ColumnRole::Time, ColumnRole::Mean, ColumnRole::Max];
+const SUBJECTS: &[ColumnRole] =
+    &[ColumnRole::Timer, ColumnRole::Rank, ColumnRole::Ranks, ColumnRole::Threads, ColumnRole::Nodes];
 
 /// A quick test that every header passes, unless the user names its columns: one word starts a title
 /// of times or is a unit, and one starts the title of a subject. A search asks it of every text file.
@@ -184,16 +185,16 @@ impl Header {
         for (role, certain, possible) in TITLES {
             let free = || header.0.iter().enumerate().filter(|(_, column)| column.role.is_none());
             let best = |titles| free().filter_map(|(at, column)| Some((column.place_among(titles)?, at))).min();
-            let possible = if role == Role::Time { format!("time {possible}") } else { possible.to_owned() };
+            let possible = if role == ColumnRole::Time { format!("time {possible}") } else { possible.to_owned() };
             let found = best(certain).map(|(_, at)| (at, true)).or_else(|| best(&possible).map(|(_, at)| (at, false)));
             if let Some((at, is_certain)) = found.filter(|_| header.find(role).is_none()) {
                 (header.0[at].role, header.0[at].is_certain) = (Some(role), is_certain);
             }
         }
         // In a row for each run, `PE` is an efficiency or a count, and not a rank.
-        if header.find(Role::Ranks).is_some() && header.find(Role::Timer).is_none() {
+        if header.find(ColumnRole::Ranks).is_some() && header.find(ColumnRole::Timer).is_none() {
             let doubtful = header.0.iter_mut().filter(|column| !column.is_certain);
-            doubtful.for_each(|column| column.role = column.role.filter(|&role| role != Role::Rank));
+            doubtful.for_each(|column| column.role = column.role.filter(|&role| role != ColumnRole::Rank));
         }
         header
     }
@@ -203,11 +204,11 @@ impl Header {
         exact.or_else(|| self.0.iter().position(|column| words(&column.title) == words(title)))
     }
 
-    pub fn find(&self, role: Role) -> Option<usize> {
+    pub fn find(&self, role: ColumnRole) -> Option<usize> {
         self.0.iter().position(|column| column.role == Some(role))
     }
 
-    fn with(&self, roles: &'static [Role]) -> impl Iterator<Item = &Column> {
+    fn with(&self, roles: &'static [ColumnRole]) -> impl Iterator<Item = &Column> {
         self.0.iter().filter(|column| column.role.is_some_and(|role| roles.contains(&role)))
     }
 
@@ -222,11 +223,14 @@ impl Header {
 
     /// Race results have a rank, a name and a time too, and weather records a region and a mean.
     pub fn is_surely_timing(&self) -> bool {
-        let is_timed = self.with(TIMES).any(|c| c.role == Some(Role::Time) || c.holds_time());
+        let is_timed = self.with(TIMES).any(|c| c.role == Some(ColumnRole::Time) || c.holds_time());
         let is_code = |column: &Column| ["region", "function", "section", "phase"].contains(&&*column.words.concat());
         let has_unit = self.with(TIMES).any(|column| column.unit.is_some());
-        let is_per_rank = self.find(Role::Rank).is_some();
-        self.with(&[Role::Timer]).any(|c| c.is_certain || is_code(c) && is_timed && (has_unit || is_per_rank))
-            || is_timed && self.with(&[Role::Ranks, Role::Threads, Role::Nodes]).any(|column| column.is_certain)
+        let is_per_rank = self.find(ColumnRole::Rank).is_some();
+        self.with(&[ColumnRole::Timer]).any(|c| c.is_certain || is_code(c) && is_timed && (has_unit || is_per_rank))
+            || is_timed
+                && self
+                    .with(&[ColumnRole::Ranks, ColumnRole::Threads, ColumnRole::Nodes])
+                    .any(|column| column.is_certain)
     }
 }

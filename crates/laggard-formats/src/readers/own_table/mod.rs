@@ -16,13 +16,17 @@ use crate::format::{Format, Reading};
 use crate::limits;
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "table",
-    title: "Your own table, parted by commas, semicolons, tabs or |",
-    how: "Give it a header such as rank,timer,seconds or timer,min,mean,max or ranks,time; --column maps other titles.",
-    usual_names: &[],
-    reading: Reading::Unmarked { recognise, read },
-};
+pub const FORMAT_NAME: &str = "table";
+
+pub fn format() -> Format {
+    Format {
+    name: FORMAT_NAME.into(),
+    title: "Your own table, parted by commas, semicolons, tabs or |".into(),
+    how: "Give it a header such as rank,timer,seconds or timer,min,mean,max or ranks,time; --column maps other titles.".into(),
+    usual_names: Vec::new(),
+    reading: Reading::unmarked( recognise, read ),
+}
+}
 
 pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
 /// A header that is further down is more likely part of a log or a document.
@@ -42,13 +46,13 @@ const ANSWERS: &[&str] = &[
     "# ranks,elapsed,avg useful,",
 ];
 
-pub(super) struct Row {
+pub(super) struct DelimitedRow {
     pub line: u64,
     pub cells: Vec<String>,
 }
 
 /// The rows that hold anything but a rule.
-pub(super) fn rows(text: &[u8], delimiter: u8) -> impl Iterator<Item = Row> {
+pub(super) fn rows(text: &[u8], delimiter: u8) -> impl Iterator<Item = DelimitedRow> {
     let mut builder = csv::ReaderBuilder::new();
     // In a table drawn with bars, quotes are part of the text.
     builder.has_headers(false).flexible(true).delimiter(delimiter).quoting(delimiter != b'|');
@@ -65,13 +69,13 @@ pub(super) fn rows(text: &[u8], delimiter: u8) -> impl Iterator<Item = Row> {
             let (cell, is_padded) = (cell.to_str_lossy(), cell.starts_with(b" "));
             unquoted(cell.trim()).filter(|_| is_padded).unwrap_or_else(|| cell.trim().to_owned())
         });
-        Row { line, cells: cells.collect() }
+        DelimitedRow { line, cells: cells.collect() }
     });
     rows.filter(|row| row.cells.iter().any(|cell| cell.contains(|c| !"-=:+".contains(c))))
 }
 
 /// The first row that can head a timing table, and its delimiter.
-fn find_header(text: &[u8], choices: &[ColumnChoice]) -> Option<(Row, Header, u8)> {
+fn find_header(text: &[u8], choices: &[ColumnChoice]) -> Option<(DelimitedRow, Header, u8)> {
     // Blank lines and rules are no rows, and a quoted title may span lines.
     let top =
         || ByteSlice::lines(text).filter(|line| line.iter().any(u8::is_ascii_alphanumeric)).take(MOST_TITLE_LINES + 2);
@@ -80,7 +84,8 @@ fn find_header(text: &[u8], choices: &[ColumnChoice]) -> Option<(Row, Header, u8
     }
     let delimiters = DELIMITERS.into_iter().filter(|delimiter| top().any(|line| line.contains(delimiter)));
     let found = delimiters.filter_map(|delimiter| {
-        let is_likely = |row: &Row| !choices.is_empty() || may_hold_header(row.cells.iter().map(String::as_bytes));
+        let is_likely =
+            |row: &DelimitedRow| !choices.is_empty() || may_hold_header(row.cells.iter().map(String::as_bytes));
         let mut headers = rows(text, delimiter).take(MOST_TITLE_LINES).filter(is_likely).map(|row| {
             let header = Header::new(&row.cells, choices);
             (row, header, delimiter)

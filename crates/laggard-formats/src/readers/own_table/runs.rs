@@ -4,9 +4,9 @@ use itertools::Itertools;
 use laggard_model::{FactorOrigin, Name, Run, Sample, Stat, Structure, Timer};
 use rustc_hash::FxHashMap;
 
-use super::header::{Header, Role};
+use super::header::{ColumnRole, Header};
 use super::numbers::{Decimal, is_missing};
-use super::{FORMAT, Row};
+use super::{DelimitedRow, FORMAT_NAME};
 use crate::gather::{Gather, rank_time};
 use crate::report;
 use crate::sink::Sink;
@@ -46,23 +46,23 @@ struct Entry {
     timers: Vec<Timer>,
 }
 
-struct Table<'a> {
+struct RowReader<'a> {
     header: &'a Header,
     decimal: Decimal,
     /// The columns that are each a timer.
     timer_columns: Vec<usize>,
 }
 
-pub fn deliver(header: &Header, rows: &[Row], delimiter: u8, sink: &mut Sink) -> Result<(), String> {
-    let is_wide = header.find(Role::Timer).is_none();
+pub fn deliver(header: &Header, rows: &[DelimitedRow], delimiter: u8, sink: &mut Sink) -> Result<(), String> {
+    let is_wide = header.find(ColumnRole::Timer).is_none();
     let timer_columns = header.0.iter().positions(|c| is_wide && c.role.is_none() && c.holds_time()).collect_vec();
-    let is_text = |role| matches!(role, Role::Run | Role::Case | Role::Host | Role::Timer);
+    let is_text = |role| matches!(role, ColumnRole::Run | ColumnRole::Case | ColumnRole::Host | ColumnRole::Timer);
     let numeric = header.0.iter().positions(|column| column.role.is_some_and(|role| !is_text(role)));
     let numeric = numeric.chain(timer_columns.iter().copied()).collect_vec();
     let cells = rows.iter().flat_map(|row| numeric.iter().filter_map(|&at| Some((row.line, &**row.cells.get(at)?))));
-    let table = Table { header, decimal: Decimal::detect(cells, delimiter)?, timer_columns };
+    let table = RowReader { header, decimal: Decimal::detect(cells, delimiter)?, timer_columns };
 
-    let is_row_per_run = is_wide && header.find(Role::Rank).is_none();
+    let is_row_per_run = is_wide && header.find(ColumnRole::Rank).is_none();
     let (mut jobs, mut positions, mut faults) = (Vec::<Vec<Entry>>::new(), FxHashMap::default(), Vec::new());
     for row in rows {
         match table.entry(row, sink) {
@@ -92,12 +92,12 @@ pub fn deliver(header: &Header, rows: &[Row], delimiter: u8, sink: &mut Sink) ->
     Ok(())
 }
 
-impl Table<'_> {
-    fn holds_number(&self, row: &Row, at: usize) -> bool {
+impl RowReader<'_> {
+    fn holds_number(&self, row: &DelimitedRow, at: usize) -> bool {
         row.cells.get(at).is_some_and(|cell| self.decimal.parse(cell).is_some())
     }
 
-    fn entry(&self, row: &Row, sink: &Sink) -> Result<Entry, String> {
+    fn entry(&self, row: &DelimitedRow, sink: &Sink) -> Result<Entry, String> {
         let columns = &self.header.0;
         if row.cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
             return Err("it has more cells than the header".to_owned());
@@ -116,33 +116,35 @@ impl Table<'_> {
             Some(count) if count.fract() != 0.0 || count > f64::from(u32::MAX) => Err(format!("{count} is no count")),
             count => Ok(count.map(|count| count as u32)),
         };
-        let labels = columns.iter().positions(|column| column.role == Some(Role::Run));
+        let labels = columns.iter().positions(|column| column.role == Some(ColumnRole::Run));
         let key = Key {
             labels: labels.filter_map(|at| Some((Name::from(&columns[at].title), cell(Some(at))?.into()))).collect(),
-            case: text(Role::Case).map(str::to_owned),
-            ranks: count(Role::Ranks)?,
-            threads: count(Role::Threads)?,
-            nodes: count(Role::Nodes)?,
+            case: text(ColumnRole::Case).map(str::to_owned),
+            ranks: count(ColumnRole::Ranks)?,
+            threads: count(ColumnRole::Threads)?,
+            nodes: count(ColumnRole::Nodes)?,
         };
-        let worker = match self.header.find(Role::Rank) {
-            Some(_) => Some((count(Role::Rank)?.ok_or("it has no rank")?, count(Role::Thread)?.unwrap_or(0))),
+        let worker = match self.header.find(ColumnRole::Rank) {
+            Some(_) => {
+                Some((count(ColumnRole::Rank)?.ok_or("it has no rank")?, count(ColumnRole::Thread)?.unwrap_or(0)))
+            }
             None => None,
         };
-        let name = match self.header.find(Role::Timer) {
-            Some(_) => text(Role::Timer).ok_or("it names no timer")?,
+        let name = match self.header.find(ColumnRole::Timer) {
+            Some(_) => text(ColumnRole::Timer).ok_or("it names no timer")?,
             None => "total",
         };
-        let mean = number(Role::Mean)?.or(number(Role::Time)?);
-        let spread = report::spread(number(Role::Min)?, mean, number(Role::Max)?);
+        let mean = number(ColumnRole::Mean)?.or(number(ColumnRole::Time)?);
+        let spread = report::spread(number(ColumnRole::Min)?, mean, number(ColumnRole::Max)?);
         spread.time(Stat::Mean).ok_or("it has no time")?;
         let origin = sink.origin(row.line);
         let mut timers =
-            vec![Timer { name: name.into(), origin: origin.clone(), calls: number(Role::Calls)?, ..spread }];
+            vec![Timer { name: name.into(), origin: origin.clone(), calls: number(ColumnRole::Calls)?, ..spread }];
         for &at in &self.timer_columns {
             let timer = Timer::new(&columns[at].title, origin.clone());
             timers.extend(value(Some(at)).ok().flatten().map(|time| Timer { mean: Some(time), ..timer }));
         }
-        Ok(Entry { key, worker, host: text(Role::Host).map(Name::from), timers })
+        Ok(Entry { key, worker, host: text(ColumnRole::Host).map(Name::from), timers })
     }
 }
 
@@ -152,7 +154,7 @@ fn letters(name: &str) -> String {
 
 fn build(entries: Vec<Entry>) -> Result<Run, String> {
     let Key { labels, case, ranks, threads, nodes } = entries[0].key.clone();
-    let mut run = Run { case, ranks, threads, nodes, ..Run::new(FORMAT.name, &entries[0].timers[0].origin.file) };
+    let mut run = Run { case, ranks, threads, nodes, ..Run::new(FORMAT_NAME, &entries[0].timers[0].origin.file) };
     labels.into_iter().for_each(|(title, value)| run.set_factor(&title, value, FactorOrigin::Column));
     let (mut gather, mut lines) = (Gather::new("run", Structure::Flat), FxHashMap::default());
     for (entry, timer) in entries.iter().flat_map(|entry| entry.timers.iter().map(move |timer| (entry, timer))) {

@@ -9,17 +9,21 @@ use regex::Regex;
 
 use self::events::Event;
 use crate::fields::{after, base_name, between, is_rule, real};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
-use crate::report::{self, Report, spread};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::report::{self, PrintedTable, spread};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "petsc",
-    title: "PETSc's performance summary",
-    how: "Run with -log_view.",
-    usual_names: &[],
-    reading: Reading::Lines { markers: &[TITLE], reader: new_reader::<Reader> },
-};
+pub const FORMAT_NAME: &str = "petsc";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "PETSc's performance summary".into(),
+        how: "Run with -log_view.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(&[TITLE], new_reader::<Reader>),
+    }
+}
 
 const TITLE: &str = "PETSc Performance Summary:";
 
@@ -38,7 +42,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 struct Summary {
-    report: Report,
+    report: PrintedTable,
     /// The stage whose events are being listed.
     stage: Option<TimerId>,
     /// Memory and GPU columns.
@@ -50,10 +54,10 @@ struct Summary {
 struct Reader(Option<Summary>);
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         if line.text.contains(TITLE) {
             self.hand_over(false, sink);
-            let report = Report::new(&FORMAT, Structure::Grouped, sink.origin(line.number));
+            let report = PrintedTable::new(FORMAT_NAME, Structure::Grouped, sink.origin(line.number));
             self.0 = Some(Summary { report, stage: None, columns_after_rate: 0, events: Vec::new() });
         } else if let Some(summary) = &mut self.0 {
             let text = line.text.trim_ascii();
@@ -69,7 +73,7 @@ impl LineReader for Reader {
                 summary.report.bad_row(line, sink);
             }
         }
-        Want::next_line_if(self.0.is_some())
+        LineRequest::next_line_if(self.0.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Metrics, Record, Region, run};
 use crate::limits;
-use crate::readers::own_table::{DELIMITERS, Decimal, Row, rows};
+use crate::readers::own_table::{DELIMITERS, Decimal, DelimitedRow, rows};
 use crate::sink::{Piece, Sink};
 
 const TEXT_COLUMNS: [&str; 4] = ["name", "Region", "Hostname", "CpuSet"];
@@ -32,7 +32,7 @@ pub fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
         row.cells.iter().zip(&is_number).filter(|(_, is_number)| **is_number).map(|(cell, _)| (row.line, &**cell))
     });
     let decimal = Decimal::detect(numbers, delimiter).map_err(io::Error::other)?;
-    let record = |row: &Row| {
+    let record = |row: &DelimitedRow| {
         let cells = row
             .cells
             .iter()

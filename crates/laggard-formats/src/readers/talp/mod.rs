@@ -14,36 +14,42 @@ use crate::format::{Format, Reading};
 use crate::sink::Sink;
 use crate::{fields, limits, report};
 
-pub const JSON: Format = Format {
-    name: "talp",
-    title: "TALP metrics (DLB), JSON",
-    how: "Preload libdlb_mpi.so and set DLB_ARGS=\"--talp --talp-summary=pop-metrics:process --talp-output-file=talp.json\".",
-    usual_names: &["talp*.json"],
-    reading: Reading::File {
-        recognise: |head| {
+pub const JSON_NAME: &str = "talp";
+
+pub fn json() -> Format {
+    Format {
+    name: JSON_NAME.into(),
+    title: "TALP metrics (DLB), JSON".into(),
+    how: "Preload libdlb_mpi.so and set DLB_ARGS=\"--talp --talp-summary=pop-metrics:process --talp-output-file=talp.json\".".into(),
+    usual_names: ["talp*.json"].map(String::from).into(),
+    reading: Reading::file(
+        |head| {
             head.trim_ascii_start().starts_with(b"{")
                 && ["\"dlbVersion\"", "\"popMetrics\"", "\"mpiParallelEfficiency\""]
                     .iter()
                     .any(|key| head.contains_str(key))
         },
-        read: read_json,
-    },
-};
+        read_json,
+    ),
+}
+}
 
-pub const CSV: Format = Format {
-    name: "talp-csv",
-    title: "TALP metrics (DLB), CSV",
-    how: "As for JSON, with an output file that ends in .csv.",
-    usual_names: &["talp*.csv"],
-    reading: Reading::File {
-        recognise: |head| {
-            let header = ByteSlice::lines(head).next().unwrap_or_default();
-            ["elapsedTime", "usefulTime", "mpiTime"].iter().all(|column| header.contains_str(column))
-                && !header.contains(&b'{')
-        },
-        read: csv::read,
-    },
-};
+pub fn csv() -> Format {
+    Format {
+        name: "talp-csv".into(),
+        title: "TALP metrics (DLB), CSV".into(),
+        how: "As for JSON, with an output file that ends in .csv.".into(),
+        usual_names: ["talp*.csv"].map(String::from).into(),
+        reading: Reading::file(
+            |head| {
+                let header = ByteSlice::lines(head).next().unwrap_or_default();
+                ["elapsedTime", "usefulTime", "mpiTime"].iter().all(|column| header.contains_str(column))
+                    && !header.contains(&b'{')
+            },
+            csv::read,
+        ),
+    }
+}
 
 /// One region's numbers, over all ranks or for one.
 #[derive(Default)]

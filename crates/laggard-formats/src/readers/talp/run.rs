@@ -6,7 +6,7 @@ use laggard_model::{
     Bounds, CpuTimes, FactorOrigin, Kind, Part, RankTime, Run, Sample, Structure, Timer, UsageSummary,
 };
 
-use super::{JSON, Metrics, Record, Region};
+use super::{JSON_NAME, Metrics, Record, Region};
 
 const WHOLE_RUN: [&str; 3] = ["Global", "Application", "MPI Execution"];
 const ELAPSED: &[&str] = &["elapsedTime"];
@@ -17,7 +17,7 @@ const OMP_IMBALANCE: &[&str] = &["ompLoadImbalanceTime", "notUsefulOMPLoadBalanc
 const OMP_SCHEDULING: &[&str] = &["ompSchedulingTime", "notUsefulOMPScheduling"];
 
 pub fn build(metrics: &Metrics) -> Option<Run> {
-    let mut run = Run::new(JSON.name, &metrics.origin.file);
+    let mut run = Run::new(JSON_NAME, &metrics.origin.file);
     run.date = metrics.date.clone();
     metrics
         .version

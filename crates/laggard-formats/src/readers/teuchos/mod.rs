@@ -9,20 +9,24 @@ use laggard_model::{Diagnostic, Run};
 use self::monitor::Monitor;
 use self::stacked::Stacked;
 use crate::fields::{base_name, integer};
-use crate::format::{Format, Line, LineReader, Reading, Want, new_reader};
+use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::report::{self, timers};
 use crate::sink::{Piece, Sink};
 
-pub const FORMAT: Format = Format {
-    name: "teuchos",
-    title: "Trilinos's StackedTimer and TimeMonitor",
-    how: "Call StackedTimer::report or TimeMonitor::summarize.",
-    usual_names: &[],
-    reading: Reading::Lines {
-        markers: &[BANNER, ", std dev=", monitor::TITLE, LAUNCHES[0], LAUNCHES[1], LAUNCHES[2], LAUNCHES[3]],
-        reader: new_reader::<Reader>,
-    },
-};
+pub const FORMAT_NAME: &str = "teuchos";
+
+pub fn format() -> Format {
+    Format {
+        name: FORMAT_NAME.into(),
+        title: "Trilinos's StackedTimer and TimeMonitor".into(),
+        how: "Call StackedTimer::report or TimeMonitor::summarize.".into(),
+        usual_names: Vec::new(),
+        reading: Reading::lines(
+            &[BANNER, ", std dev=", monitor::TITLE, LAUNCHES[0], LAUNCHES[1], LAUNCHES[2], LAUNCHES[3]],
+            new_reader::<Reader>,
+        ),
+    }
+}
 
 const BANNER: &str = "Teuchos::StackedTimer::report()";
 const LAUNCHES: [&str; 4] = ["Command: \"", "Test command: ", "mpirun -n", "mpiexec -n"];
@@ -65,7 +69,7 @@ struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         let is_launch = LAUNCHES.iter().any(|marker| text.contains(marker));
         if is_launch || text.contains(BANNER) || text.contains(monitor::TITLE) {
@@ -91,7 +95,7 @@ impl LineReader for Reader {
             }
         }
         self.banner = self.banner.filter(|at| self.stacked.is_none() && line.number < at + MOST_BANNER_LINES);
-        Want::next_line_if(self.banner.is_some() || self.stacked.is_some() || self.monitor.is_some())
+        LineRequest::next_line_if(self.banner.is_some() || self.stacked.is_some() || self.monitor.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {

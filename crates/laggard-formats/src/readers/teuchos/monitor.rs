@@ -2,23 +2,23 @@
 
 use laggard_model::{Run, Stat, Structure, Timer, Unit};
 
-use super::FORMAT;
+use super::FORMAT_NAME;
 use crate::fields::{Columns, after, is_rule, real};
 use crate::format::Line;
-use crate::report::{Report, spread};
+use crate::report::{PrintedTable, spread};
 use crate::sink::Sink;
 
 pub const TITLE: &str = "TimeMonitor results over ";
 const NAME: &str = "Timer Name";
 
 pub struct Monitor {
-    report: Report,
+    report: PrintedTable,
     columns: Option<Columns>,
 }
 
 impl Monitor {
     pub fn new(title: Line<'_>, sink: &Sink) -> Self {
-        let mut report = Report::new(&FORMAT, Structure::Flat, sink.origin(title.number));
+        let mut report = PrintedTable::new(FORMAT_NAME, Structure::Flat, sink.origin(title.number));
         report.run.ranks = after(title.text, TITLE);
         Self { report, columns: None }
     }

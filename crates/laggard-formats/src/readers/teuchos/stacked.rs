@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use laggard_model::{Run, Structure, Timer, TimerId, Unit};
 use regex::Regex;
 
-use super::FORMAT;
+use super::FORMAT_NAME;
 use crate::fields::{after, integer, real};
 use crate::format::Line;
-use crate::report::{Report, spread};
+use crate::report::{PrintedTable, spread};
 use crate::sink::Sink;
 
 const LEVEL: &str = "|   ";
@@ -21,7 +21,7 @@ static VALUES: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub struct Stacked {
-    report: Report,
+    report: PrintedTable,
     /// The latest timer at each level.
     open: Vec<TimerId>,
     lines_after_root: usize,
@@ -29,10 +29,10 @@ pub struct Stacked {
 
 impl Stacked {
     pub fn from_root(line: Line<'_>, ranks: Option<u32>, sink: &Sink) -> Option<Self> {
-        let report = Report::new(&FORMAT, Structure::Tree, sink.origin(line.number));
+        let report = PrintedTable::new(FORMAT_NAME, Structure::Tree, sink.origin(line.number));
         let mut stacked = Self { report, open: Vec::new(), lines_after_root: 0 };
         let root = stacked.row(0, Some(line.text.trim_ascii()).filter(|text| !text.starts_with('|'))?, line.number)?;
-        let Report { run, part, .. } = &mut stacked.report;
+        let PrintedTable { run, part, .. } = &mut stacked.report;
         part.timers[root].ranks = part.timers[root].ranks.or(ranks);
         (run.ranks, run.case) = (part.timers[root].ranks, Some(part.timers[root].name.to_string()));
         part.whole = Some(root);

@@ -5,7 +5,7 @@ use laggard_model::{Diagnostic, Kind, Name};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::log::{Log, Logs, Row, Step};
+use super::log::{Log, Logs, RowIndex, Step};
 use super::recipe::{Occurs, Recipe, Sequence, Source, TAKEN_NAMES};
 use super::words::{self, Edge};
 
@@ -203,5 +203,5 @@ pub fn sign_of_a_cut(logs: &Logs, recipe: &Recipe) -> Option<Diagnostic> {
         "no step closes `{}`, so the log seems to be cut; if it is whole, use --print-recipe and --recipe",
         logs.name(step)
     );
-    (ends_open || recipe.tables.iter().any(Sequence::has_phases)).then(|| log.warning(row as Row, &text))
+    (ends_open || recipe.tables.iter().any(Sequence::has_phases)).then(|| log.warning(row as RowIndex, &text))
 }

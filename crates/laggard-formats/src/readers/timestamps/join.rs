@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::log::{Count, Log, Logs, MOST_STEPS, Step};
 use super::parse::File;
-use super::{FORMAT, names, run, words};
+use super::{FORMAT_NAME, names, run, words};
 use crate::sink::Piece;
 
 /// Of ranges of ranks in one message.
@@ -41,7 +41,7 @@ fn build(mut files: Vec<File>, rank_at: Option<usize>, diagnostics: &mut Vec<Dia
     }
     let first = files.first()?;
     let (options, named) = (first.options.clone(), first.name.as_ref().zip(rank_at));
-    let mut run = Run::new(FORMAT.name, &first.path);
+    let mut run = Run::new(FORMAT_NAME, &first.path);
     run.sources = files.iter().map(|file| file.path.to_string()).collect();
     run.ranks = named.and_then(|(name, at)| name.size(at));
     if named.is_some_and(|(name, at)| !name.declares_rank(at)) {

@@ -9,7 +9,7 @@ pub type Nanos = i64;
 /// A position in a list of step names.
 pub type Step = u16;
 /// A position in a [`Log`].
-pub type Row = u32;
+pub type RowIndex = u32;
 
 pub const MOST_STEPS: usize = Step::MAX as usize;
 
@@ -34,14 +34,14 @@ pub struct Log {
     pub steps: Vec<Step>,
     /// For each row, where most have a value. `u32::MAX` stands for one that is absent or in `other_values`.
     small_values: Option<Vec<u32>>,
-    other_values: Vec<(Row, Value)>,
-    texts: Vec<(Row, Name)>,
+    other_values: Vec<(RowIndex, Value)>,
+    texts: Vec<(RowIndex, Name)>,
     /// The rows that are not on the line after the row before them.
-    jumps: Vec<(Row, u64)>,
+    jumps: Vec<(RowIndex, u64)>,
     next_line: u64,
 }
 
-fn of_row<T>(sparse: &[(Row, T)], row: Row) -> Option<&T> {
+fn of_row<T>(sparse: &[(RowIndex, T)], row: RowIndex) -> Option<&T> {
     sparse.binary_search_by_key(&row, |(row, _)| *row).ok().map(|at| &sparse[at].1)
 }
 
@@ -50,8 +50,8 @@ impl Log {
         Self { rank, file, small_values: has_many_values.then(Vec::new), ..Self::default() }
     }
 
-    pub fn len(&self) -> Row {
-        self.steps.len() as Row
+    pub fn len(&self) -> RowIndex {
+        self.steps.len() as RowIndex
     }
 
     #[inline(always)]
@@ -91,32 +91,32 @@ impl Log {
         self.small_values.iter_mut().for_each(Vec::shrink_to_fit);
     }
 
-    pub fn time(&self, row: Row) -> Nanos {
+    pub fn time(&self, row: RowIndex) -> Nanos {
         self.times[row as usize]
     }
 
     /// Unknown if `to` comes first, in the file or by the clock.
-    pub fn duration(&self, from: Row, to: Row) -> Option<Nanos> {
+    pub fn duration(&self, from: RowIndex, to: RowIndex) -> Option<Nanos> {
         Some(self.time(to) - self.time(from)).filter(|&nanos| from < to && nanos >= 0)
     }
 
-    pub fn value(&self, row: Row) -> Value {
+    pub fn value(&self, row: RowIndex) -> Value {
         match self.small_values.as_ref().map_or(u32::MAX, |values| values[row as usize]) {
             u32::MAX => of_row(&self.other_values, row).cloned().unwrap_or(Value::Absent),
             small => Value::Integer(small.into()),
         }
     }
 
-    pub fn text(&self, row: Row) -> Option<&Name> {
+    pub fn text(&self, row: RowIndex) -> Option<&Name> {
         of_row(&self.texts, row)
     }
 
-    pub fn origin(&self, row: Row) -> Origin {
+    pub fn origin(&self, row: RowIndex) -> Origin {
         let (first, line) = self.jumps[self.jumps.partition_point(|&(first, _)| first <= row) - 1];
         Origin { file: self.file.clone(), line: line + u64::from(row - first) }
     }
 
-    pub fn warning(&self, row: Row, text: &str) -> Diagnostic {
+    pub fn warning(&self, row: RowIndex, text: &str) -> Diagnostic {
         Diagnostic::warning(format!("rank {}: {text}", self.rank)).in_file(&self.file).at_line(self.origin(row).line)
     }
 }
@@ -152,7 +152,7 @@ impl Logs {
     }
 
     /// Seconds since the earliest row.
-    pub fn shifted(&self, log: &Log, row: Row) -> f64 {
+    pub fn shifted(&self, log: &Log, row: RowIndex) -> f64 {
         seconds(log.time(row) - self.origin)
     }
 }

@@ -26,13 +26,17 @@ pub use recipe::{Recipe, RecipeChoice, RecipeError};
 use crate::format::{Format, Reading};
 use crate::sink::Sink;
 
-pub const FORMAT: Format = Format {
-    name: "timestamps",
-    title: "Per-rank timestamp logs",
-    how: "Have each rank write rows of MPI_Wtime,value,step to timing_RANK_NRANKS_0.dat; name the steps pre_X and post_X.",
-    usual_names: &["*timing_*_*_*.dat"],
-    reading: Reading::File { recognise: |head| layout::Layout::of(head).is_some(), read: parse::read },
-};
+pub const FORMAT_NAME: &str = "timestamps";
+
+pub fn format() -> Format {
+    Format {
+    name: FORMAT_NAME.into(),
+    title: "Per-rank timestamp logs".into(),
+    how: "Have each rank write rows of MPI_Wtime,value,step to timing_RANK_NRANKS_0.dat; name the steps pre_X and post_X.".into(),
+    usual_names: ["*timing_*_*_*.dat"].map(String::from).into(),
+    reading: Reading::file( |head| layout::Layout::of(head).is_some(), parse::read ),
+}
+}
 
 /// Writers create their file at the start and fill it at the end, so an empty one is a rank that died.
 pub fn note_empty_file(sink: &mut Sink) {

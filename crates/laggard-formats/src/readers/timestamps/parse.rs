@@ -9,7 +9,7 @@ use memchr::memchr;
 use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
-use super::log::{Log, MOST_STEPS, Nanos, Row, Step, Value};
+use super::log::{Log, MOST_STEPS, Nanos, RowIndex, Step, Value};
 use super::names::FileName;
 use super::numbers::{Clock, digits};
 use crate::Options;
@@ -133,7 +133,7 @@ impl Parser<'_> {
         let Known { tails, tail_positions, last_tail, .. } = &mut self.known;
         let Some(log) = self.file.logs.first_mut().filter(|_| !tails.is_empty()) else { return block };
         let mut clock = Clock::default();
-        while let Some((time, value, rest)) = usual_start(&mut clock, block).filter(|_| log.len() < Row::MAX) {
+        while let Some((time, value, rest)) = usual_start(&mut clock, block).filter(|_| log.len() < RowIndex::MAX) {
             let mut at = tails[*last_tail].next;
             if !rest.starts_with(&tails[at].bytes) {
                 let Some(&found) = memchr(b'\n', rest).and_then(|end| tail_positions.get(&rest[..=end])) else { break };
@@ -178,8 +178,8 @@ impl Parser<'_> {
         let log = &mut file.logs[at];
         if file.steps.len() > MOST_STEPS {
             self.refusal = Some(format!("over {MOST_STEPS} step names; numbers belong in the value column"));
-        } else if log.len() == Row::MAX {
-            self.refusal = Some(format!("over {} rows on one rank", Row::MAX));
+        } else if log.len() == RowIndex::MAX {
+            self.refusal = Some(format!("over {} rows on one rank", RowIndex::MAX));
         } else {
             log.push(self.line, row.time, if keeps_value { row.value } else { Value::Absent }, step);
             let text = (!row.text.is_empty()).then(|| Name::from(row.text));

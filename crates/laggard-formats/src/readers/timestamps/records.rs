@@ -4,16 +4,16 @@ use itertools::Itertools;
 use laggard_model::{Diagnostic, Kind, Name};
 use rustc_hash::FxHashMap;
 
-use super::log::{Log, Logs, Row, Step, Value};
+use super::log::{Log, Logs, RowIndex, Step, Value};
 use super::recipe::{Occurs, Recipe, Source};
 
 /// In a record, for a step that it lacks.
-pub const NO_ROW: Row = Row::MAX;
+pub const NO_ROW: RowIndex = RowIndex::MAX;
 /// Of one rank's faults; a damaged log can break on every row.
 const MOST_REPORTED: usize = 5;
 
 /// A duration that is a phase. `from` and `to` are positions in the steps of table `table`.
-pub struct Phase {
+pub struct PlannedPhase {
     pub name: Name,
     pub kind: Kind,
     pub table: usize,
@@ -22,7 +22,7 @@ pub struct Phase {
 }
 
 #[derive(Clone, Copy)]
-enum Role {
+enum StepRole {
     /// The step is at `position` in the table's steps, and `turn` of those before it occur in the run.
     Member {
         position: usize,
@@ -35,9 +35,9 @@ enum Role {
 pub struct Plan<'a> {
     pub logs: &'a Logs,
     pub recipe: &'a Recipe,
-    pub phases: Vec<Phase>,
+    pub phases: Vec<PlannedPhase>,
     /// For each step, its tables.
-    roles: Vec<Vec<(usize, Role)>>,
+    roles: Vec<Vec<(usize, StepRole)>>,
     /// For each table, the positions of the steps that occur in the run. The others are not waited for.
     expected: Vec<Vec<usize>>,
     final_step: Option<Step>,
@@ -46,7 +46,7 @@ pub struct Plan<'a> {
 /// What one rank's log holds.
 pub struct Records {
     /// For each table, record after record, the row of each of its steps.
-    pub rows: Vec<Vec<Row>>,
+    pub rows: Vec<Vec<RowIndex>>,
     /// The phases that lost an occurrence.
     pub broken: Vec<usize>,
     pub faults: Vec<Diagnostic>,
@@ -54,7 +54,7 @@ pub struct Records {
 }
 
 impl Records {
-    fn report(&mut self, log: &Log, row: Row, text: impl FnOnce() -> String) {
+    fn report(&mut self, log: &Log, row: RowIndex, text: impl FnOnce() -> String) {
         if self.faults.len() < MOST_REPORTED {
             self.faults.push(log.warning(row, &text()));
         } else {
@@ -69,7 +69,7 @@ struct Progress {
     /// How many steps the record under way has; it is the last in the table's rows.
     turn: usize,
     /// The rows and turn of each record around it.
-    outer: Vec<(Vec<Row>, usize)>,
+    outer: Vec<(Vec<RowIndex>, usize)>,
     /// The record under way is lost and has been reported.
     is_lost: bool,
     has_losses: bool,
@@ -86,17 +86,17 @@ impl<'a> Plan<'a> {
             let seen =
                 sequence.steps.iter().enumerate().filter_map(|(at, name)| Some((at, number(name)?))).collect_vec();
             for (turn, &(position, step)) in seen.iter().enumerate() {
-                roles[step].push((table, Role::Member { position, turn }));
+                roles[step].push((table, StepRole::Member { position, turn }));
             }
             if let Some(step) = sequence.counted_by.as_ref().and_then(number) {
-                roles[step].push((table, Role::Counter));
+                roles[step].push((table, StepRole::Counter));
             }
             let positions = seen.into_iter().map(|(position, _)| position).collect_vec();
             for (_, source) in &sequence.columns {
                 if let Source::Duration { from, to, phase: Some(name), kind } = source.clone()
                     && [from, to].iter().all(|end| positions.binary_search(end).is_ok())
                 {
-                    phases.push(Phase { name, kind, table, from, to });
+                    phases.push(PlannedPhase { name, kind, table, from, to });
                 }
             }
             expected.push(positions);
@@ -120,7 +120,7 @@ impl<'a> Plan<'a> {
         for (row, &step) in (0..).zip(&log.steps) {
             for &(table, role) in &self.roles[usize::from(step)] {
                 match role {
-                    Role::Member { position, .. } if tables[table].occurs == Occurs::Once => {
+                    StepRole::Member { position, .. } if tables[table].occurs == Occurs::Once => {
                         if std::mem::replace(&mut records.rows[table][position], row) != NO_ROW {
                             records.report(log, row, || {
                                 format!("`{}` should occur once, and comes again", self.logs.name(step))
@@ -128,13 +128,13 @@ impl<'a> Plan<'a> {
                             repeated.push((table, position));
                         }
                     }
-                    Role::Member { position, turn } => {
+                    StepRole::Member { position, turn } => {
                         let progress = &mut progress[table];
                         if turn == progress.turn || self.interrupt(log, row, table, turn, progress, &mut records) {
                             self.advance(row, table, position, progress, &mut records.rows[table]);
                         }
                     }
-                    Role::Counter => self.check_count(log, row, table, &mut progress[table], &mut records),
+                    StepRole::Counter => self.check_count(log, row, table, &mut progress[table], &mut records),
                 }
             }
         }
@@ -149,7 +149,7 @@ impl<'a> Plan<'a> {
     }
 
     #[inline]
-    fn advance(&self, row: Row, table: usize, position: usize, progress: &mut Progress, rows: &mut Vec<Row>) {
+    fn advance(&self, row: RowIndex, table: usize, position: usize, progress: &mut Progress, rows: &mut Vec<RowIndex>) {
         let width = self.width(table);
         if progress.turn == 0 {
             rows.extend(std::iter::repeat_n(NO_ROW, width));
@@ -173,7 +173,7 @@ impl<'a> Plan<'a> {
     fn interrupt(
         &self,
         log: &Log,
-        row: Row,
+        row: RowIndex,
         table: usize,
         turn: usize,
         progress: &mut Progress,
@@ -195,7 +195,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Names cannot show the loss of exactly one sequence's worth of rows, but a count can.
-    fn check_count(&self, log: &Log, row: Row, table: usize, progress: &mut Progress, records: &mut Records) {
+    fn check_count(&self, log: &Log, row: RowIndex, table: usize, progress: &mut Progress, records: &mut Records) {
         if let (Some(found), Value::Integer(counted)) = (progress.uncounted.replace(0), log.value(row))
             && found != counted
         {
@@ -226,7 +226,7 @@ impl<'a> Plan<'a> {
             && let Some(before) = log.times.windows(2).position(|pair| pair[1] < pair[0])
         {
             let text = "the time goes back, so durations across this row are wrong; negative ones are left out";
-            records.report(log, before as Row + 1, || text.to_owned());
+            records.report(log, before as RowIndex + 1, || text.to_owned());
         }
     }
 

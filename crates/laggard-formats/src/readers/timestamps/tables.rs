@@ -4,7 +4,7 @@ use itertools::Itertools;
 use laggard_model::{Column, Name, Part, Table, Unit, Values};
 use rayon::prelude::*;
 
-use super::log::{Log, Logs, Row, Value, seconds};
+use super::log::{Log, Logs, RowIndex, Value, seconds};
 use super::recipe::Source;
 use super::records::{NO_ROW, Plan, Records};
 use super::tree::Nested;
@@ -12,16 +12,16 @@ use super::tree::Nested;
 /// Records of `width` rows each, for each rank.
 struct Rows<'a> {
     logs: &'a Logs,
-    of_rank: Vec<&'a [Row]>,
+    of_rank: Vec<&'a [RowIndex]>,
     width: usize,
 }
 
 impl<'a> Rows<'a> {
-    fn new(logs: &'a Logs, of_rank: impl Iterator<Item = &'a Vec<Row>>, width: usize) -> Self {
+    fn new(logs: &'a Logs, of_rank: impl Iterator<Item = &'a Vec<RowIndex>>, width: usize) -> Self {
         Self { logs, of_rank: of_rank.map(Vec::as_slice).collect(), width }
     }
 
-    fn cells<T>(&self, mut cell: impl FnMut(&Log, &[Row]) -> Option<T>) -> Vec<Option<T>> {
+    fn cells<T>(&self, mut cell: impl FnMut(&Log, &[RowIndex]) -> Option<T>) -> Vec<Option<T>> {
         let mut cells = Vec::with_capacity(self.of_rank.iter().map(|rows| rows.len() / self.width).sum());
         for (log, rows) in self.logs.ranks.iter().zip(&self.of_rank) {
             cells.extend(rows.chunks_exact(self.width).map(|record| cell(log, record)));
@@ -29,7 +29,7 @@ impl<'a> Rows<'a> {
         cells
     }
 
-    fn of_step<T>(&self, at: usize, mut cell: impl FnMut(&Log, Row) -> Option<T>) -> Vec<Option<T>> {
+    fn of_step<T>(&self, at: usize, mut cell: impl FnMut(&Log, RowIndex) -> Option<T>) -> Vec<Option<T>> {
         self.cells(|log, record| if record[at] == NO_ROW { None } else { cell(log, record[at]) })
     }
 
@@ -70,7 +70,7 @@ impl<'a> Rows<'a> {
                 (Unit::Seconds, Values::Real(self.of_step(at, |log, row| Some(self.logs.shifted(log, row)))))
             }
             Some(&Source::Duration { from, to, .. }) => {
-                let duration = |log: &Log, record: &[Row]| {
+                let duration = |log: &Log, record: &[RowIndex]| {
                     (record[from] != NO_ROW && record[to] != NO_ROW)
                         .then(|| log.duration(record[from], record[to]))?
                         .map(seconds)
@@ -117,7 +117,7 @@ pub fn once_per_rank(logs: &Logs) -> Table {
 }
 
 pub fn raw(logs: &Logs) -> Table {
-    let all: Vec<Vec<Row>> = logs.ranks.iter().map(|log| (0..log.len()).collect()).collect();
+    let all: Vec<Vec<RowIndex>> = logs.ranks.iter().map(|log| (0..log.len()).collect()).collect();
     let rows = Rows::new(logs, all.iter(), 1);
     let mut columns = vec![("ts".into(), Source::Time(0)), ("data".into(), Source::Data(0))];
     columns.extend(logs.has_text.then(|| ("sdata".into(), Source::Text(0))));

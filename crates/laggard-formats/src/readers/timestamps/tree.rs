@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::lengths::Lengths;
-use super::log::{Log, Row, Step};
+use super::log::{Log, RowIndex, Step};
 use super::records::{NO_ROW, Plan, Records};
 
 /// Deeper phases count as gaps in the one around them.
@@ -68,8 +68,8 @@ impl Tree {
 #[derive(Clone, Copy)]
 pub struct Span {
     pub node: u32,
-    pub from: Row,
-    pub to: Row,
+    pub from: RowIndex,
+    pub to: RowIndex,
 }
 
 /// One rank's phases.
@@ -78,7 +78,7 @@ pub struct Nested {
     /// For each node, its place in the tree of all ranks.
     pub merged: Vec<usize>,
     /// For each node, its first row and the length of each occurrence.
-    pub occurrences: Vec<(Row, Lengths)>,
+    pub occurrences: Vec<(RowIndex, Lengths)>,
     /// Outer ones first, in order of their start. Kept only if asked for.
     pub spans: Vec<Span>,
 }
@@ -104,7 +104,7 @@ struct Nester<'a> {
 
 impl Nester<'_> {
     #[inline(always)]
-    fn add(&mut self, parent: usize, label: Label, from: Row, to: Row) -> usize {
+    fn add(&mut self, parent: usize, label: Label, from: RowIndex, to: RowIndex) -> usize {
         let Nested { tree, occurrences, spans, .. } = &mut self.nested;
         let mut node = self.next[self.last];
         if tree.nodes[node] != (parent, label) {

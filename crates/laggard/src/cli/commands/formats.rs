@@ -1,4 +1,4 @@
-use crate::formats::FORMATS;
+use crate::formats::Registry;
 use crate::model::Table;
 use crate::page::{Answer, Block};
 use anyhow::Result;
@@ -16,11 +16,13 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, session: &mut Session) -> Result<()> {
     let mut answer = Answer::default();
     answer.title("Formats");
+    let formats = Registry::default();
     let describe =
-        |format: &&crate::formats::Format| (format.name.to_owned(), format!("{}. {}", format.title, format.how));
-    answer.page.push(Block::Facts(FORMATS.iter().map(describe).collect()));
+        |format: &crate::formats::Format| (format.name.to_owned(), format!("{}. {}", format.title, format.how));
+    answer.page.push(Block::Facts(formats.all().iter().map(describe).collect()));
     answer.note("Files are known by content. They may be compressed (gzip, xz, bzip2, zstd), in a tar archive, or carry a launcher's labels.");
-    let table = Table::of("formats", FORMATS).text("format", |format| format.name).text("title", |format| format.title);
-    answer.add_table(table.text("how", |format| format.how).build());
+    let table =
+        Table::of("formats", formats.all()).text("format", |format| &format.name).text("title", |format| &format.title);
+    answer.add_table(table.text("how", |format| &format.how).build());
     arguments.output.print(answer, session)
 }

@@ -1,5 +1,5 @@
 use crate::analysis::io;
-use crate::formats::{Focus, Options, Wanted};
+use crate::formats::{Options, Wanted, WantedData};
 use anyhow::Result;
 
 use crate::cli::output::Output;
@@ -23,7 +23,11 @@ pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let tables = if output.prints("files") { Wanted::Named(vec!["files".to_owned()]) } else { Wanted::None };
     let runs = &session.read_with(
         &inputs,
-        Options { tables, focus: Some(Focus::Io { files: options.files() }), ..Options::default() },
+        Options {
+            tables,
+            data: WantedData { usage: false, io_files: Some(options.files()), ..WantedData::default() },
+            ..Options::default()
+        },
     )?;
     output.print(io::io(runs, &options)?, session)
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crate::analysis::ranks;
-use crate::formats::{Focus, Options};
+use crate::formats::{Options, WantedData};
 use anyhow::Result;
 
 use crate::cli::output::{Output, figure_path, write_figure};
@@ -27,8 +27,13 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, session: &mut Session) -> Result<()> {
     let Arguments { inputs, rank, timer, plot, output } = arguments;
-    let runs =
-        &session.read_with(&inputs, Options { focus: timer.is_none().then_some(Focus::Mpi), ..Options::default() })?;
+    let runs = &session.read_with(
+        &inputs,
+        Options {
+            data: WantedData { io_beside_usage: timer.is_some(), ..WantedData::default() },
+            ..Options::default()
+        },
+    )?;
     let options = ranks::Options { ranks: rank, timer, all_calls: output.prints("calls"), unit: output.unit() };
     output.print(ranks::ranks(runs, &options)?, session)?;
     plot.map_or(Ok(()), |path| write_figure(&path, &ranks::charts(runs, &options)?, session))

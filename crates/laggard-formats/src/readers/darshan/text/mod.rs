@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 
 use self::section::Section;
 use super::job::{Job, Mount};
-use super::log::Log;
+use super::log::DarshanLog;
 use super::modules::{Module, Shape};
 use crate::fields::{integer, real};
-use crate::format::{Line, LineReader, Want};
+use crate::format::{Line, LineReader, LineRequest};
 use crate::sink::Sink;
 
 pub const MARKER: &str = "# darshan log version: ";
@@ -23,7 +23,7 @@ pub const MARKER: &str = "# darshan log version: ";
 struct Text {
     /// Moves into `log` where the preamble ends.
     job: Job,
-    log: Option<Log>,
+    log: Option<DarshanLog>,
     /// The modules that the preamble lists and no section has yet shown.
     awaited: Vec<&'static Module>,
     section: Option<Section>,
@@ -37,14 +37,14 @@ pub struct Reader {
 }
 
 impl LineReader for Reader {
-    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> Want {
+    fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         if let Some(format) = line.text.trim_ascii_start().strip_prefix(MARKER) {
             let job = Job { format: format.trim().to_owned(), ..Job::default() };
             self.text.replace(Text { job, ..Text::default() }).into_iter().for_each(|text| text.finish(sink));
         } else if let Some(text) = &mut self.text {
             text.line(line, sink);
         }
-        Want::next_line_if(self.text.is_some())
+        LineRequest::next_line_if(self.text.is_some())
     }
 
     fn finish(self: Box<Self>, sink: &mut Sink) {
@@ -91,9 +91,9 @@ impl Text {
         Some(())
     }
 
-    fn log(&mut self, sink: &Sink) -> &mut Log {
+    fn log(&mut self, sink: &Sink) -> &mut DarshanLog {
         // Whether the parser could print MPI times shows only after the I/O modules.
-        self.log.get_or_insert_with(|| Log::new(std::mem::take(&mut self.job), sink.options.clone(), false))
+        self.log.get_or_insert_with(|| DarshanLog::new(std::mem::take(&mut self.job), sink.options.clone(), false))
     }
 
     fn start_section(&mut self, name: &str, sink: &Sink) {

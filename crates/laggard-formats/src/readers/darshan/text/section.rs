@@ -4,7 +4,7 @@ use itertools::Itertools;
 use laggard_model::Name;
 use rustc_hash::FxHashMap;
 
-use super::super::log::{Collector, Log};
+use super::super::log::{Collector, DarshanLog};
 use super::super::modules::{Module, Shape};
 use super::super::rows::{Component, Key, Machine, Segment};
 use super::counters::Counters;
@@ -184,7 +184,7 @@ impl Section {
         Some(())
     }
 
-    pub fn finish(mut self, log: &mut Log, is_last: bool) {
+    pub fn finish(mut self, log: &mut DarshanLog, is_last: bool) {
         let module = self.collector.module;
         if !matches!(module.shape, Shape::Trace { .. }) {
             self.end_record();

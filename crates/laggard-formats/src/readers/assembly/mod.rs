@@ -3,8 +3,8 @@
 
 mod checkpoints;
 mod components;
-mod exact;
 mod file_name;
+mod json_twin;
 mod trees;
 
 use itertools::Itertools;
@@ -13,9 +13,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::components::locate;
-pub use self::exact::{Exact, add_exact_summary, add_exact_tree};
 use self::file_name::FileName;
 pub use self::file_name::{date_of, evidence_of_lid, rank_in_name};
+pub use self::json_twin::{JsonDetails, add_json_summary, add_json_tree};
 pub use self::trees::RankTree;
 use crate::sink::{Piece, Sink};
 
@@ -30,15 +30,15 @@ enum Content {
     Paths(Box<Content>, Table),
 }
 
-struct Report {
+struct NamedContent {
     name: FileName,
     content: Content,
-    exact: Option<Box<Exact<Content>>>,
+    json: Option<Box<JsonDetails<Content>>>,
 }
 
 /// A report's files are told by their names, which the join has at hand.
 fn add(name: FileName, content: Content, sink: &mut Sink) {
-    sink.piece(String::new(), Report { name, content, exact: None });
+    sink.piece(String::new(), NamedContent { name, content, json: None });
 }
 
 pub fn add_summary(run: Run, conventions: Conventions, sink: &mut Sink) {
@@ -138,7 +138,7 @@ impl Assembly {
     }
 }
 
-impl Piece for Report {
+impl Piece for NamedContent {
     fn links(&self, _: &str) -> Vec<String> {
         let mut evidence = JobEvidence::default();
         if let Content::Summary(run, conventions) = &self.content {
@@ -153,7 +153,7 @@ impl Piece for Report {
     fn join(files: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
         let mut assemblies: Vec<Assembly> = Vec::new();
         let mut latest: FxHashMap<String, usize> = FxHashMap::default();
-        for (FileName { report, checkpoint, evidence }, content) in exact::prefer(files, diagnostics) {
+        for (FileName { report, checkpoint, evidence }, content) in json_twin::prefer(files, diagnostics) {
             let left = match latest.get(&report) {
                 Some(&at) => assemblies[at].take(checkpoint, content),
                 None => Some(content),

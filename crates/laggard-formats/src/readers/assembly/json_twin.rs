@@ -4,32 +4,33 @@ use itertools::Itertools;
 use laggard_model::{Diagnostic, Run, Table};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Content, Conventions, FileName, RankTree, Report};
+use super::{Content, Conventions, FileName, NamedContent, RankTree};
 use crate::naming::without_compression_ending;
 use crate::sink::Sink;
 
 /// What the JSON has besides the times by name.
-pub struct Exact<T> {
+pub struct JsonDetails<T> {
     /// The same in all files that the ranks wrote together.
     pub report_id: Option<String>,
     pub paths: T,
     pub counters: Table,
 }
 
-fn add<T>(rank: Option<u32>, by_name: T, more: Exact<T>, wrap: impl Fn(T) -> Content, sink: &mut Sink) {
-    let exact = Some(Box::new(Exact { report_id: more.report_id, paths: wrap(more.paths), counters: more.counters }));
-    sink.piece(String::new(), Report { name: FileName::of(sink, rank), content: wrap(by_name), exact });
+fn add<T>(rank: Option<u32>, by_name: T, more: JsonDetails<T>, wrap: impl Fn(T) -> Content, sink: &mut Sink) {
+    let json =
+        Some(Box::new(JsonDetails { report_id: more.report_id, paths: wrap(more.paths), counters: more.counters }));
+    sink.piece(String::new(), NamedContent { name: FileName::of(sink, rank), content: wrap(by_name), json });
 }
 
-pub fn add_exact_summary(run: Run, more: Exact<Run>, conventions: Conventions, sink: &mut Sink) {
+pub fn add_json_summary(run: Run, more: JsonDetails<Run>, conventions: Conventions, sink: &mut Sink) {
     add(None, run, more, |run| Content::Summary(Box::new(run), conventions), sink);
 }
 
-pub fn add_exact_tree(tree: RankTree, more: Exact<RankTree>, conventions: Conventions, sink: &mut Sink) {
+pub fn add_json_tree(tree: RankTree, more: JsonDetails<RankTree>, conventions: Conventions, sink: &mut Sink) {
     add(Some(tree.rank), tree, more, |tree| Content::Tree(tree, conventions), sink);
 }
 
-impl Report {
+impl NamedContent {
     fn file(&self) -> &str {
         match &self.content {
             Content::Summary(run, _) => run.source(),
@@ -65,31 +66,31 @@ impl Report {
     }
 
     fn report_id(&self) -> Option<&str> {
-        self.exact.as_ref()?.report_id.as_deref()
+        self.json.as_ref()?.report_id.as_deref()
     }
 }
 
 /// Text may have been appended to, so the JSON stands for its last reports.
-fn agree(exact: &[&Report], text: &[&Report]) -> bool {
-    let mut sums = exact.iter().rev().zip(text.iter().rev()).filter_map(|(a, b)| a.checksum().zip(b.checksum()));
+fn agree(json: &[&NamedContent], text: &[&NamedContent]) -> bool {
+    let mut sums = json.iter().rev().zip(text.iter().rev()).filter_map(|(a, b)| a.checksum().zip(b.checksum()));
     sums.all(|((a, slack), (b, _))| (a - b).abs() <= slack)
 }
 
 /// Leaves out the text files that have a JSON file, and JSON files that are left over from another run.
-pub(super) fn prefer(reports: Vec<Report>, diagnostics: &mut Vec<Diagnostic>) -> Vec<(FileName, Content)> {
+pub(super) fn prefer(reports: Vec<NamedContent>, diagnostics: &mut Vec<Diagnostic>) -> Vec<(FileName, Content)> {
     let mut unwanted: FxHashSet<String> = FxHashSet::default();
-    let mut refuse = |report: &Report, why: Option<String>| {
+    let mut refuse = |report: &NamedContent, why: Option<String>| {
         if unwanted.insert(report.file().to_owned()) {
             diagnostics.extend(why.map(|why| Diagnostic::warning(format!("left out: {why}")).in_file(report.file())));
         }
     };
-    let texts = reports.iter().filter(|report| report.exact.is_none()).into_group_map_by(|report| report.text_file());
+    let texts = reports.iter().filter(|report| report.json.is_none()).into_group_map_by(|report| report.text_file());
     let mut summaries = FxHashMap::default();
     let mut trees = Vec::new();
-    for (file, exact) in &reports.iter().filter(|report| report.exact.is_some()).chunk_by(|report| report.text_file()) {
-        let (exact, text) = (exact.collect_vec(), texts.get(file).map_or(&[][..], Vec::as_slice));
-        let first = exact[0];
-        if !agree(&exact, text) {
+    for (file, json) in &reports.iter().filter(|report| report.json.is_some()).chunk_by(|report| report.text_file()) {
+        let (json, text) = (json.collect_vec(), texts.get(file).map_or(&[][..], Vec::as_slice));
+        let first = json[0];
+        if !agree(&json, text) {
             refuse(first, Some(format!("its times are not those of {file}, so it is of another run")));
             continue;
         }
@@ -108,8 +109,8 @@ pub(super) fn prefer(reports: Vec<Report>, diagnostics: &mut Vec<Diagnostic>) ->
         }
     }
     let mut kept = Vec::with_capacity(reports.len());
-    for Report { name, content, exact } in reports.into_iter().filter(|report| !unwanted.contains(report.file())) {
-        let paths = exact.map(|exact| (name.clone(), Content::Paths(Box::new(exact.paths), exact.counters)));
+    for NamedContent { name, content, json } in reports.into_iter().filter(|report| !unwanted.contains(report.file())) {
+        let paths = json.map(|json| (name.clone(), Content::Paths(Box::new(json.paths), json.counters)));
         kept.extend([(name, content)].into_iter().chain(paths));
     }
     kept
