@@ -2,7 +2,6 @@
 //! is stored, or said not to be.
 
 use std::num::NonZeroU64;
-use std::sync::Arc;
 
 use laggard_model::Name;
 use serde::Serialize;
@@ -62,7 +61,7 @@ macro_rules! stored_as_it_is {
     )*};
 }
 
-stored_as_it_is!(bool, u8, u32, u64, usize, f64, NonZeroU64, String, Name, Arc<str>);
+stored_as_it_is!(bool, u8, u32, u64, usize, f64, NonZeroU64, String, Name);
 stored_as_it_is!((u32, f64), (Name, String), [f64; 3], [u64; 10]);
 
 impl<T: Storable> Storable for Option<T> {

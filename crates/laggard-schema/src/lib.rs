@@ -7,6 +7,7 @@
 #[macro_use]
 mod convert;
 pub mod details;
+mod file_name;
 pub mod formula;
 mod io;
 mod run;

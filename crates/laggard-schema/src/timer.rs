@@ -1,11 +1,11 @@
 //! The stored forms of timers and their parts.
 
 use std::num::NonZeroU64;
-use std::sync::Arc;
 
 use laggard_model::{self as model, Name};
 use serde::{Deserialize, Serialize};
 
+use crate::file_name::FileName;
 use crate::{Damage, Storable};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -13,10 +13,17 @@ use crate::{Damage, Storable};
 pub struct Part {
     name: Name,
     structure: Structure,
-    timers: Vec<Timer>,
+    timers: Vec<ListedTimer>,
     whole: Option<usize>,
     run_phase: Option<usize>,
 }
+
+/// Takes its stored form only while it is written or read. Timers are most of a run, and a list of their stored forms
+/// would take more room than they do.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+#[repr(transparent)]
+struct ListedTimer(#[serde(with = "crate::stored")] model::Timer);
 
 impl Storable for model::Part {
     type Stored = Part;
@@ -26,22 +33,23 @@ impl Storable for model::Part {
         Part {
             name: name.store(),
             structure: structure.store(),
-            timers: timers.store(),
+            timers: timers.iter().cloned().map(ListedTimer).collect(),
             whole: whole.store(),
             run_phase: run_phase.store(),
         }
     }
 
     fn load(stored: Part) -> Result<Self, Damage> {
-        let Part { name, structure, mut timers, whole, run_phase } = stored;
+        let Part { name, structure, timers, whole, run_phase } = stored;
+        let mut timers: Vec<_> = timers.into_iter().map(|ListedTimer(timer)| timer).collect();
+        timers.shrink_to_fit();
         let mut links = timers.iter().map(|timer| timer.parent).chain([whole, run_phase]).flatten();
         Damage::unless(links.all(|id| id < timers.len()), "it refers to a timer that is not there")?;
         Damage::unless(!has_cycle(&timers), "a timer is nested in itself")?;
-        share_file_names(&mut timers);
         Ok(Self {
             name,
             structure: Storable::load(structure)?,
-            timers: Storable::load(timers)?,
+            timers,
             whole: Storable::load(whole)?,
             run_phase: Storable::load(run_phase)?,
         })
@@ -49,24 +57,12 @@ impl Storable for model::Part {
 }
 
 /// Climbs from each timer until it meets one that a climb has passed. If that was this climb, it has gone round.
-fn has_cycle(timers: &[Timer]) -> bool {
+fn has_cycle(timers: &[model::Timer]) -> bool {
     let mut passed_by = vec![None; timers.len()];
     (0..timers.len()).any(|start| {
         let mut line = std::iter::successors(Some(start), |&id| timers[id].parent);
         line.find_map(|id| passed_by[id].replace(start)) == Some(start)
     })
-}
-
-/// Each timer is stored with its file's name, which is mostly that of the timer before it.
-fn share_file_names(timers: &mut [Timer]) {
-    let mut previous = Arc::<str>::default();
-    for Timer { origin, .. } in timers {
-        if origin.file == previous {
-            origin.file = previous.clone();
-        } else {
-            previous = origin.file.clone();
-        }
-    }
 }
 
 stored_enum! {
@@ -248,7 +244,7 @@ stored_struct! {
     #[derive(Default)]
     #[serde(default)]
     Origin {
-        file: Arc<str>,
+        file: FileName,
         line: u64,
     }
 }

@@ -49,7 +49,10 @@ struct Stored {
 
 /// MessagePack with field names, so that fields can be added, under zstd.
 fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    Ok(zstd::bulk::compress(&rmp_serde::to_vec_named(value)?, 1)?)
+    let mut compressor = zstd::bulk::Compressor::new(1)?;
+    // Else a damaged file can unpack to other numbers.
+    compressor.include_checksum(true)?;
+    Ok(compressor.compress(&rmp_serde::to_vec_named(value)?)?)
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

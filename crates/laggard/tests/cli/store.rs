@@ -262,6 +262,23 @@ fn a_dataset_keeps_warnings_and_passes_over_exported_copies() {
 }
 
 #[test]
+fn a_changed_bit_in_a_dataset_s_runs_is_noticed() {
+    let scratch = Scratch::new();
+    let dataset = scratch.path("dataset");
+    ingest("examples/mpip-strong", &dataset, &[]);
+    let mut state = fs::read_dir(scratch.path("dataset/_state")).unwrap().map(|file| file.unwrap().path());
+    let path = state.find(|path| path.extension().is_some_and(|ending| ending == "runs")).unwrap();
+    let (whole, expected) = (fs::read(&path).unwrap(), output(&["export", &dataset]));
+    for at in (0..whole.len()).step_by(whole.len() / 40) {
+        let mut damaged = whole.clone();
+        damaged[at] ^= 1;
+        fs::write(&path, damaged).unwrap();
+        let outcome = laggard(&["export", &dataset]);
+        assert!(outcome.status == 2 || outcome.stdout == expected, "byte {at}: {}", outcome.stderr);
+    }
+}
+
+#[test]
 fn a_kill_at_any_moment_leaves_a_dataset_readable_and_resumable() {
     const FILES: usize = 900;
     let scratch = Scratch::new();
