@@ -1,40 +1,36 @@
-//! Pure functions from runs to an [`Answer`](laggard_page::Answer). They do no I/O and never ask
-//! which format a run came from: the model says what each number means.
+//! Pure functions from runs to typed results.
+//!
+//! There are four layers, and each uses only those before it:
+//!
+//! 1. [`basis`] sets runs side by side: one matching of timers, one nesting, one measured time and
+//!    one way to make lengths equal.
+//! 2. [`measures`] are numbers on a run or a basis.
+//! 3. [`findings`] are rules on the measures, with the thresholds in [`policy`].
+//! 4. Each question, such as [`scale`] or [`diff`], gathers the measures and findings that answer it.
+//!
+//! Nothing here does I/O, builds a sentence, names a flag or asks which format a run came from.
 
-mod align;
-mod blame;
-pub mod call_tree;
+pub mod basis;
 pub mod check;
-pub mod compare;
 pub mod diff;
-pub mod export;
+mod error;
 pub mod findings;
-mod fraction;
 pub mod io;
-mod layout;
-mod measure;
-mod nesting;
+pub mod measures;
+mod notice;
 pub mod overview;
 pub mod phases;
+pub mod policy;
 pub mod pop;
 pub mod predict;
 pub mod ranks;
 pub mod report;
 pub mod scale;
 mod selection;
-pub mod series;
 pub mod show;
-use laggard_model::statistics;
 pub mod study;
 pub mod trend;
 
-pub use fraction::Fraction;
-pub use measure::Measure;
+pub use error::{Error, NoEfficiency, NoRanks, NoTime, Result, Side};
+pub use notice::{Doubt, Notice, Omission, Use};
 pub use selection::{Globs, Selection};
-
-/// Why a question cannot be answered, and what to do about it.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub String);
-
-pub type Result<T> = std::result::Result<T, Error>;

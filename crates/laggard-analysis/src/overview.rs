@@ -1,37 +1,40 @@
-//! A list of the runs that were found, for when no one question is the obvious one.
+//! What is among some runs, for when no question was asked.
 
-use laggard_model::{Run, Table, units};
-use laggard_page::{Answer, TimeUnit};
+use laggard_model::Run;
 use rayon::prelude::*;
 
-use crate::{export, findings};
+use crate::findings::{self, Finding};
+use crate::measures::series::{self, Sized};
+use crate::policy;
 
-const MOST_LISTED: usize = 30;
+/// What the runs make up, and so which questions they can answer.
+pub struct Contents {
+    pub experiments: usize,
+    /// How many of the experiments have several sizes.
+    pub series: usize,
+    pub has_history: bool,
+    pub has_mpi_time: bool,
+    pub has_io: bool,
+}
 
-/// `suggestions` are commands with what each would tell.
-pub fn list(runs: &[Run], suggestions: Vec<(String, String)>, unit: TimeUnit) -> Answer {
-    let mut answer = Answer::default();
-    answer.title(units::plural(runs.len(), "run"));
-    let found: Vec<_> = runs.par_iter().flat_map_iter(|run| findings::of_run(run, unit).into_iter().take(1)).collect();
-    answer.report(findings::largest(found.into_iter()));
-    answer.display(
-        Table::of("runs", &runs[..runs.len().min(MOST_LISTED)])
-            .text("run", |run| &run.label)
-            .text("format", |run| run.format.clone())
-            .integer("ranks", |run| run.ranks)
-            .seconds("elapsed", |run| run.elapsed)
-            .maybe_text("state", |run| (!run.complete).then_some("incomplete"))
-            .maybe_text("case", |run| {
-                Some(format!("{} {}", run.case.as_ref()?, run.arguments.as_deref().unwrap_or("")))
-            })
-            .optional()
-            .build(),
-    );
-    if runs.len() > MOST_LISTED {
-        answer.note(format!("{} more; --table runs lists all.", runs.len() - MOST_LISTED));
+impl Contents {
+    pub fn of(runs: &[Run]) -> Self {
+        let sized = series::sized(runs, &series::Options::default(), &mut Vec::new()).unwrap_or_default();
+        Self {
+            experiments: sized.len(),
+            series: sized.iter().filter(|sized| Sized::has_several_sizes(sized)).count(),
+            has_history: sized.len() < runs.len() && runs.len() >= policy::SHORTEST_HISTORY,
+            has_mpi_time: runs.iter().any(|run| !run.usage.ranks.is_empty() || run.usage.summary.is_some()),
+            has_io: runs.iter().any(|run| run.io.is_some()),
+        }
     }
-    answer.heading("Worth trying");
-    answer.page.push(laggard_page::Block::Facts(suggestions));
-    answer.add_table(export::run_table(runs));
-    answer
+
+    pub fn is_one_series(&self) -> bool {
+        (self.experiments, self.series) == (1, 1)
+    }
+}
+
+/// The largest of the runs' first findings.
+pub fn findings(runs: &[Run]) -> Vec<Finding<'_>> {
+    findings::largest(runs.par_iter().filter_map(|run| findings::of_run(run).into_iter().next()).collect::<Vec<_>>())
 }

@@ -1,243 +1,109 @@
-//! Every analysis that applies to some runs, as the sections of one page.
+//! Every question that some runs can answer.
 
 use itertools::Itertools;
-use laggard_model::{Bounds, CallNode, Diagnostic, Run, Table, units};
-use laggard_page::{Answer, Axis, Block, Chart, Conclusion, Document, Fill, Section, TimeUnit};
+use laggard_model::Run;
+use laggard_model::statistics::descending;
 
-use crate::compare::identity;
-use crate::statistics::descending;
-use crate::{
-    Result, call_tree, compare, diff, export, findings, io, layout, phases, pop, predict, ranks, scale, series, show,
-    trend,
-};
+use crate::diff::{self, Difference};
+use crate::findings::Finding;
+use crate::io::{self, IoReport};
+use crate::measures::series::{self, Sized};
+use crate::phases::Phases;
+use crate::pop::{self, Hierarchy};
+use crate::predict::{self, Forecast};
+use crate::ranks::{self, RankReport};
+use crate::scale::{self, Scaled};
+use crate::show::{self, Profile};
+use crate::trend::{self, History};
+use crate::{Notice, Result, policy};
 
-/// These keep the page small and quick, however much was read.
-const MOST_RUNS: usize = 2000;
-const MOST_TIMERS: usize = 2500;
+/// More series or histories than this would make a page too long and too slow.
 const MOST_SERIES: usize = 6;
-const MOST_CHANGES: usize = 25;
-/// A few repeats are not a history.
-const SHORTEST_HISTORY: usize = 4;
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub series: series::Options,
-    pub compare: compare::Options,
-    pub unit: TimeUnit,
-}
-
+/// What does not apply is empty.
 #[derive(Default)]
-struct Builder {
-    sections: Vec<Section>,
-    findings: Vec<Conclusion>,
-    diagnostics: Vec<Diagnostic>,
+pub struct Everything<'a> {
+    pub runs: &'a [Run],
+    pub difference: Option<Difference<'a>>,
+    pub scaled: Vec<Scaled<'a>>,
+    pub forecasts: Vec<Forecast<'a>>,
+    pub hierarchies: Vec<Hierarchy<'a>>,
+    pub histories: Vec<History<'a>>,
+    /// This and the next two are of the largest run, where the trouble is; of several, the latest.
+    pub profile: Option<Profile<'a>>,
+    pub ranks: Option<RankReport<'a>>,
+    pub phases: Option<Phases<'a>>,
+    pub io: Option<IoReport<'a>>,
 }
 
-impl Builder {
-    /// Findings move to the top of the page.
-    fn add(&mut self, title: &str, answer: Answer, charts: Vec<Chart>) {
-        let is_new = |diagnostic: &Diagnostic| !self.diagnostics.contains(diagnostic);
-        self.diagnostics.extend(answer.diagnostics.into_iter().take(MOST_RUNS).filter(is_new).collect_vec());
-        let page = answer.page.into_iter().filter(|block| !matches!(block, Block::Findings(_))).collect();
-        self.sections.push(Section { title: title.to_owned(), page, charts, tree: Vec::new() });
+impl<'a> Everything<'a> {
+    /// Those of the first answer that has any, since all divide the same seconds.
+    pub fn findings(&self) -> Vec<&Finding<'a>> {
+        let candidates: [Vec<&Finding<'a>>; 4] = [
+            self.difference.iter().flat_map(|difference| &difference.findings).collect(),
+            self.scaled.iter().flat_map(|scaled| &scaled.findings).collect(),
+            self.histories.iter().flat_map(|history| &history.findings).collect(),
+            self.profile.iter().flat_map(|profile| &profile.findings).collect(),
+        ];
+        let first = candidates.into_iter().find(|findings| !findings.is_empty()).unwrap_or_default();
+        first.into_iter().sorted_by(|a, b| descending(a.seconds, b.seconds)).take(policy::MOST_FINDINGS).collect()
     }
 
-    /// The first analysis that has findings speaks for the page, since all divide the same seconds.
-    fn lead_with(&mut self, findings: &[Conclusion]) {
-        if self.findings.is_empty() {
-            self.findings.extend(
-                findings.iter().sorted_by(|a, b| descending(a.seconds, b.seconds)).take(findings::MOST).cloned(),
-            );
+    fn add_series(&mut self, series: &series::Options, notices: &mut Vec<Notice<'a>>) {
+        let sized = series::sized(self.runs, series, &mut Vec::new()).unwrap_or_default();
+        if sized.iter().filter(|sized| Sized::has_several_sizes(sized)).count() > MOST_SERIES {
+            return notices.push(Notice::TooManySeries(MOST_SERIES));
         }
-    }
-
-    fn add_series(&mut self, runs: &[Run], options: &Options) {
-        let (unit, series) = (options.unit, options.series.clone());
-        let sizes = series::find(runs, &series, &mut Vec::new()).unwrap_or_default();
-        if sizes.iter().filter(|series| series.sizes() > 1).count() > MOST_SERIES {
-            return self
-                .diagnostics
-                .push(Diagnostic::note(format!("scaling is left out, as there are more than {MOST_SERIES} series")));
-        }
-        if let Ok((answer, charts)) =
-            scale::scale(runs, &scale::Options { series: series.clone(), unit, top: Some(15), ..Default::default() })
-        {
-            self.lead_with(&answer.findings);
-            // The POP table has a section of its own.
-            let page = answer
-                .page
-                .iter()
-                .filter(|block| !matches!(block, Block::Table(table) if table.name == "pop"))
-                .cloned()
-                .collect();
-            self.add("Scaling", Answer { page, ..answer }, charts);
-        }
-        if let Ok((answer, charts)) =
-            predict::predict(runs, &predict::Options { series: series.clone(), unit, ..Default::default() })
-        {
-            self.add("Prediction", answer, charts);
-        }
-        if let Some(answer) = pop::pop(runs, &series, unit).ok().filter(|_| sizes.len() <= MOST_SERIES) {
-            self.add("POP metrics", Answer { diagnostics: Vec::new(), ..answer }, Vec::new());
+        let (of_scale, of_predict) = (
+            scale::Options { series: series.clone(), ..Default::default() },
+            predict::Options { series: series.clone(), ..Default::default() },
+        );
+        self.scaled = if_answered(notices, |own| scale::scale(self.runs, &of_scale, own)).unwrap_or_default();
+        self.forecasts = if_answered(notices, |own| predict::predict(self.runs, &of_predict, own)).unwrap_or_default();
+        if sized.len() <= MOST_SERIES {
+            self.hierarchies = pop::pop(self.runs, series, &mut Vec::new()).unwrap_or_default();
         }
     }
 
-    fn add_history(&mut self, runs: &[Run], options: &Options) {
-        let lengths = runs.iter().map(identity).counts().into_values().filter(|&count| count > 1).collect_vec();
-        if lengths.len() <= MOST_SERIES && lengths.iter().any(|&count| count >= SHORTEST_HISTORY) {
-            let options = trend::Options { compare: options.compare.clone(), unit: options.unit, ..Default::default() };
-            if let Ok((answer, charts)) = trend::trend(runs, &options) {
-                self.lead_with(&answer.findings);
-                self.add("History", answer, charts);
-            }
-        }
-    }
-
-    fn add_run(&mut self, run: &Run, unit: TimeUnit) {
-        let (one, mut answer) = (std::slice::from_ref(run), Answer::default());
-        self.lead_with(&findings::of_run(run, unit));
-        answer.title(&run.label);
-        answer.page.push(Block::Facts(show::facts(run, unit)));
-        let mut tree = Vec::new();
-        if let Some(part) = run.main() {
-            if let Some(part) = run.parts.iter().take(2).find(|part| part.structure.siblings_add_up()) {
-                tree = largest(call_tree::of(run, part).nodes);
-                answer.text(
-                    "A bar's width is its mean time over all ranks. Click one to zoom in, and again to zoom out.",
-                );
-            }
-            answer.display(show::full_table(run, part, MOST_TIMERS));
-            if part.timers.len() > MOST_TIMERS {
-                answer.note(format!(
-                    "The largest {MOST_TIMERS} of {} timers; laggard export gives all.",
-                    part.timers.len()
-                ));
-            }
-        }
-        self.sections.push(Section { title: "Timers".to_owned(), page: answer.page, charts: Vec::new(), tree });
-
-        let mut components = Answer::default();
-        show::coupled::display(run, unit, &mut components);
-        if !components.page.is_empty() {
-            components.page.remove(0);
-            self.add("Components", components, layout_chart(run, unit).into_iter().collect());
-        }
-        let options = ranks::Options { unit, ..Default::default() };
-        if let Some(mut answer) = ranks::ranks(one, &options).ok().filter(|_| run.ranks != Some(1)) {
-            in_words(&mut answer);
-            self.add("Ranks", answer, ranks::charts(one, &options).unwrap_or_default());
-        }
-        if let Ok(answer) = phases::phases(one, &phases::Options { top: 200, unit }) {
-            self.add("Phases", answer, phases::timeline(run, unit).into_iter().collect());
+    fn add_histories(&mut self, series: &series::Options, notices: &mut Vec<Notice<'a>>) {
+        let options = trend::Options { basis: series.basis.clone(), ..Default::default() };
+        let mut own = Vec::new();
+        let sets = trend::repeats(self.runs, &options, &mut own);
+        if sets.len() <= MOST_SERIES && sets.iter().any(|runs| runs.len() >= policy::SHORTEST_HISTORY) {
+            self.histories = sets.into_iter().filter_map(|runs| History::of(runs, &options).ok()).collect();
+            notices.extend(own);
         }
     }
 }
 
-/// Keeps a section's findings in it as plain text.
-fn in_words(answer: &mut Answer) {
-    for block in &mut answer.page {
-        if let Block::Findings(findings) = block {
-            *block = Block::Text(findings.iter().map(|finding| &finding.text).join(" "));
-        }
-    }
-}
-
-/// Leaves out the nodes that are too small to see, with all inside them.
-fn largest(nodes: Vec<CallNode>) -> Vec<CallNode> {
-    let least = nodes.iter().map(|node| node.seconds).k_largest_by(MOST_TIMERS, f64::total_cmp).last().unwrap_or(0.0);
-    let (mut kept, mut places) = (Vec::new(), Vec::<Option<usize>>::new());
-    for node in nodes {
-        let parent = node.parent.map(|parent| places[parent]);
-        let is_kept = node.seconds >= least && parent != Some(None) && kept.len() < MOST_TIMERS;
-        places.push(is_kept.then_some(kept.len()));
-        kept.extend(is_kept.then(|| CallNode { parent: parent.flatten(), ..node }));
-    }
-    kept
-}
-
-/// Ranks across and time up. Components that share ranks are stacked, the widest at the bottom.
-fn layout_chart(run: &Run, unit: TimeUnit) -> Option<Chart> {
-    let groups = layout::groups(run);
-    let mut heights = vec![0.0; groups.len()];
-    let components = groups.iter().flat_map(|group| &group.components).unique_by(|component| &component.name);
-    let fills = components.sorted_by_key(|component| std::cmp::Reverse(component.tasks)).map(|&component| {
-        let own = groups.iter().zip(&mut heights).filter(|(group, _)| group.components.contains(&component));
-        let rectangles = own.map(|(group, height)| {
-            let low = std::mem::replace(height, *height + unit.convert(layout::time_of(component)));
-            (
-                Bounds { low: group.first.into(), high: f64::from(group.first) + f64::from(group.count) },
-                Bounds { low, high: *height },
-            )
-        });
-        Fill { name: component.name.to_string(), rectangles: rectangles.collect() }
-    });
-    let fills = Some(fills.collect_vec()).filter(|fills| !fills.is_empty())?;
-    let end = |x: f64| laggard_page::Point { x, y: unit.convert(run.run_time().unwrap_or(0.0)), spread: None };
-    Some(Chart {
-        title: "What each rank runs; above that, it waits".to_owned(),
-        x: Axis { label: "rank".to_owned(), ..Axis::default() },
-        y: Axis { label: format!("time ({})", unit.symbol()), ..Axis::default() },
-        curves: vec![laggard_page::Curve {
-            name: "run time".to_owned(),
-            points: vec![end(0.0), end(run.ranks?.into())],
-            ..Default::default()
-        }],
-        fills,
-        ..Chart::default()
-    })
-}
-
-fn run_table(runs: &[Run]) -> Table {
-    let mut table = export::run_table(&runs[runs.len().saturating_sub(MOST_RUNS)..]).without_null_columns();
-    let is_all_complete = runs.iter().all(|run| run.complete);
-    table.columns.retain(|column| {
-        !(matches!(&*column.name, "source" | "arguments") || column.name == "complete" && is_all_complete)
-    });
-    table
+/// What a question left out is of no interest if it has no answer.
+fn if_answered<'a, T>(
+    notices: &mut Vec<Notice<'a>>,
+    ask: impl FnOnce(&mut Vec<Notice<'a>>) -> Result<'a, T>,
+) -> Option<T> {
+    let mut own = Vec::new();
+    ask(&mut own).ok().inspect(|_| notices.extend(own))
 }
 
 /// `baseline` may be empty.
-pub fn report(runs: &[Run], baseline: &[Run], options: &Options) -> Result<(Document, Vec<Diagnostic>)> {
-    let (mut page, unit) = (Builder::default(), options.unit);
+pub fn report<'a>(
+    runs: &'a [Run],
+    baseline: &'a [Run],
+    options: &series::Options,
+    notices: &mut Vec<Notice<'a>>,
+) -> Result<'a, Everything<'a>> {
+    let mut all = Everything { runs, ..Everything::default() };
     if !baseline.is_empty() {
-        let options = diff::Options { compare: options.compare.clone(), top: Some(MOST_CHANGES), unit };
-        let (answer, charts) = diff::diff(baseline, runs, &options)?;
-        page.lead_with(&answer.findings);
-        page.add("Against the baseline", answer, charts);
+        let options = diff::Options { basis: options.basis.clone(), ..Default::default() };
+        all.difference = Some(diff::diff(baseline, runs, &options, notices)?);
     }
-    if runs.len() > 1 {
-        let mut list = Answer::default();
-        list.display(run_table(runs));
-        if runs.len() > MOST_RUNS {
-            list.note(format!("The last {MOST_RUNS} of {} runs.", runs.len()));
-        }
-        page.add("Runs", list, Vec::new());
-    }
-    page.add_series(runs, options);
-    page.add_history(runs, options);
-    // The largest run is where the trouble is; of several, the latest.
+    all.add_series(options, notices);
+    all.add_histories(options, notices);
     if let Some(run) = runs.iter().max_by_key(|run| (run.complete, run.ranks, &run.date)) {
-        page.add_run(run, unit);
+        all.profile = Some(show::profile(run, &show::Options::default())?);
+        all.ranks = ranks::of_run(run, &ranks::Options::default()).ok().filter(|_| run.ranks != Some(1));
+        all.phases = Phases::of(run);
     }
-    if let Ok(mut answer) = io::io(runs, &io::Options { top: None, unit }) {
-        in_words(&mut answer);
-        page.add("I/O", answer, Vec::new());
-    }
-    let none = || {
-        Block::Text(
-            if runs.iter().all(|run| run.complete) {
-                "Nothing stands out."
-            } else {
-                "A run is incomplete; see the warnings."
-            }
-            .to_owned(),
-        )
-    };
-    let first = if page.findings.is_empty() { none() } else { Block::Findings(page.findings) };
-    page.sections.insert(0, Section { title: "Findings".to_owned(), page: vec![first], ..Section::default() });
-    let title = match runs {
-        [run] => run.label.clone(),
-        _ => format!("{}: {}", series::place(runs), units::plural(runs.len(), "run")),
-    };
-    Ok((Document { title, sections: page.sections }, page.diagnostics))
+    all.io = io::io(runs, notices).ok();
+    Ok(all)
 }

@@ -2,6 +2,7 @@ use itertools::Itertools;
 use laggard_model::{Run, Timer};
 use wildmatch::WildMatch;
 
+use crate::basis::{AlignedTimer, Basis};
 use crate::{Error, Result};
 
 /// Patterns for names. Only `*` and `?` are special, since timer names hold brackets.
@@ -11,6 +12,11 @@ pub struct Globs(Vec<WildMatch>);
 impl Globs {
     pub fn new<T: AsRef<str>>(patterns: impl IntoIterator<Item = T>) -> Self {
         Self(patterns.into_iter().map(|pattern| WildMatch::new(pattern.as_ref())).collect())
+    }
+
+    /// Each pattern's text, with the pattern alone.
+    pub fn each(&self) -> impl Iterator<Item = (String, Self)> {
+        self.0.iter().map(|pattern| (pattern.to_string(), Self(vec![pattern.clone()])))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -51,22 +57,32 @@ impl Selection {
     }
 
     /// Refuses a component or detail level that the runs know nothing of.
-    pub(crate) fn check<'a>(&self, runs: impl IntoIterator<Item = &'a Run, IntoIter: Clone>) -> Result<()> {
+    pub fn check<'a>(&self, runs: impl IntoIterator<Item = &'a Run, IntoIter: Clone>) -> Result<'a, ()> {
         let runs = runs.into_iter();
         let timers = || runs.clone().flat_map(|run| &run.parts).flat_map(|part| &part.timers);
         let components = || timers().filter_map(|timer| timer.component.as_ref());
         if let Some(wanted) = &self.component
             && !components().any(|known| known.eq_ignore_ascii_case(wanted))
         {
-            let known = components().unique().join(", ");
-            let known = if known.is_empty() { "none is known".to_owned() } else { format!("there are {known}") };
-            return Err(Error(format!("no timer is of the component {wanted}; {known}")));
+            return Err(Error::UnknownComponent {
+                wanted: wanted.clone(),
+                known: components().unique().cloned().collect(),
+            });
         }
         if self.detail.is_some() && timers().all(|timer| timer.detail.is_none()) {
-            return Err(Error(
-                "no timer states its detail level, as perf_mod's profile_add_detail makes it".to_owned(),
-            ));
+            return Err(Error::NoDetailLevels);
         }
         Ok(())
+    }
+
+    pub(crate) fn allows_row(&self, row: &AlignedTimer<'_>) -> bool {
+        self.allows(row.first(), &row.path)
+    }
+
+    /// Refuses, too, a selection that leaves none of the timers.
+    pub(crate) fn check_against<'a>(&self, basis: &Basis<'a>) -> Result<'a, ()> {
+        self.check(basis.runs.iter().copied())?;
+        let is_any_left = basis.rows().is_empty() || basis.rows().iter().any(|row| self.allows_row(row));
+        if is_any_left { Ok(()) } else { Err(Error::NoTimerMatches(None)) }
     }
 }

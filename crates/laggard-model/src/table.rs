@@ -18,6 +18,13 @@ pub enum Unit {
     Efficiency,
 }
 
+impl Unit {
+    /// POP takes an efficiency from this as acceptable,
+    pub const GOOD_EFFICIENCY: f64 = 0.8;
+    /// and one below this as critical.
+    pub const POOR_EFFICIENCY: f64 = 0.6;
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     Text(Vec<Option<Name>>),

@@ -163,15 +163,6 @@ impl Stat {
             Stat::Exclusive => "self",
         }
     }
-
-    pub fn describe(self) -> &'static str {
-        match self {
-            Stat::Max => "slowest rank",
-            Stat::Mean => "mean over ranks",
-            Stat::Min => "fastest rank",
-            Stat::Exclusive => "mean without nested timers",
-        }
-    }
 }
 
 impl FromStr for Stat {
@@ -202,6 +193,11 @@ impl Sample {
     /// A sample of a rank's first thread. A count of 0 stands for an unknown one.
     pub fn new(rank: u32, calls: u64, time: f64) -> Self {
         Self { rank, thread: 0, calls: NonZeroU64::new(calls), time }
+    }
+
+    /// The first of a rank's `threads` with the most time, which stands for the rank.
+    pub fn slowest(threads: &[Self]) -> Option<&Self> {
+        threads.iter().reduce(|a, b| if b.time > a.time { b } else { a })
     }
 }
 
@@ -287,8 +283,7 @@ impl Timer {
     pub fn summarise(&mut self, samples: &[Sample]) {
         let (mut ranks, mut sum, mut calls) = (0, 0.0, Some(0.0));
         (self.min, self.max) = (None, None);
-        for threads in samples.chunk_by(|a, b| a.rank == b.rank) {
-            let slowest = threads.iter().fold(&threads[0], |a, b| if b.time > a.time { b } else { a });
+        for slowest in samples.chunk_by(|a, b| a.rank == b.rank).filter_map(Sample::slowest) {
             ranks += 1;
             sum += slowest.time;
             calls = calls.zip(slowest.calls).map(|(sum, more)| sum + more.get() as f64);

@@ -53,9 +53,9 @@ impl Answer {
     }
 
     /// Records a finding and puts its text on the page.
-    pub fn conclude(&mut self, kind: &'static str, seconds: Option<f64>, text: String) {
-        self.page.push(Block::Text(text.clone()));
-        self.findings.push(Conclusion { kind, text, seconds, ..Conclusion::default() });
+    pub fn conclude(&mut self, finding: Conclusion) {
+        self.page.push(Block::Text(finding.text.clone()));
+        self.findings.push(finding);
     }
 
     /// Puts findings on the page here.
@@ -78,12 +78,13 @@ impl Answer {
         self.page.push(Block::Text(text.into()));
     }
 
+    /// Puts small print on the page, if there is any.
     pub fn note(&mut self, text: impl Into<String>) {
-        self.page.push(Block::Note(text.into()));
+        self.page.extend(Some(text.into()).filter(|text| !text.is_empty()).map(Block::Note));
     }
 
-    /// Puts a table on the page, without the columns that say nothing.
+    /// Puts a table on the page, without the columns that say nothing, if it has rows.
     pub fn display(&mut self, table: Table) {
-        self.page.push(Block::Table(table.without_null_columns()));
+        self.page.extend((!table.is_empty()).then(|| Block::Table(table.without_null_columns())));
     }
 }

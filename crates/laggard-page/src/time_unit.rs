@@ -1,5 +1,6 @@
 use std::str::FromStr;
 
+use laggard_model::Bounds;
 use laggard_model::units::significant;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,6 +38,10 @@ impl TimeUnit {
             TimeUnit::Minutes => seconds / 60.0,
             TimeUnit::Hours => seconds / 3600.0,
         }
+    }
+
+    pub fn convert_bounds(self, seconds: Bounds) -> Bounds {
+        Bounds { low: self.convert(seconds.low), high: self.convert(seconds.high) }
     }
 
     /// Such as `12.3 s`.

@@ -1,15 +1,10 @@
 //! A command's answer.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-
-use laggard::page::{Block, TimeUnit};
+use laggard::Session;
+use laggard::page::{self, Block, TimeUnit};
 use laggard::render::{json, markdown, terminal};
 use pyo3::prelude::*;
 
-use crate::runs::Runs;
 use crate::table::Table;
 
 const WIDTH: usize = 120;
@@ -26,7 +21,8 @@ pub fn plain(page: &[Block], unit: TimeUnit) -> PyResult<String> {
 
 #[pyclass(frozen, module = "laggard._native")]
 pub struct Answer {
-    without_tables: laggard::page::Answer,
+    without_tables: page::Answer,
+    unit: TimeUnit,
     #[pyo3(get)]
     tables: Vec<Py<Table>>,
     #[pyo3(get)]
@@ -34,9 +30,15 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn new(py: Python<'_>, mut answer: laggard::page::Answer, slower: bool) -> PyResult<Self> {
+    pub fn new(py: Python<'_>, mut answer: page::Answer, session: Session) -> PyResult<Self> {
         let tables = answer.tables.drain(..).map(|table| Py::new(py, Table(table))).collect::<PyResult<_>>()?;
-        Ok(Self { without_tables: answer, tables, slower })
+        let without_tables = page::Answer { diagnostics: session.diagnostics, ..answer };
+        Ok(Self {
+            without_tables,
+            unit: session.output.unit.unwrap_or_default(),
+            tables,
+            slower: session.found_slowdown,
+        })
     }
 }
 
@@ -47,21 +49,8 @@ impl Answer {
         written(|out| json::write_answer(out, &self.without_tables, &[]))
     }
 
-    fn page(&self, unit: &str, is_markdown: bool) -> PyResult<String> {
-        let (page, unit) = (&self.without_tables.page, unit.parse().map_err(crate::Error::new_err)?);
+    fn page(&self, is_markdown: bool) -> PyResult<String> {
+        let (page, unit) = (&self.without_tables.page, self.unit);
         if is_markdown { written(|out| markdown::write_page(out, page, unit)) } else { plain(page, unit) }
     }
-}
-
-/// `held` gives the runs that some of the paths in `arguments` stand for.
-#[pyfunction]
-pub fn run(
-    py: Python<'_>,
-    arguments: Vec<OsString>,
-    held: HashMap<PathBuf, Py<Runs>>,
-    jobs: Option<NonZeroUsize>,
-) -> PyResult<Answer> {
-    let held = held.into_iter().map(|(path, runs)| (path, runs.get().0.clone())).collect();
-    let (answer, slower) = crate::work(py, jobs, || laggard::cli::answer(arguments, held))?;
-    Answer::new(py, answer, slower)
 }

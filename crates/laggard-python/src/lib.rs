@@ -1,7 +1,9 @@
-//! `laggard._native`. It runs the commands themselves, so Python and the shell cannot disagree.
+//! `laggard._native`. It calls the same library as the command, so Python and the shell cannot disagree.
 #![cfg(feature = "python")]
 
 mod answer;
+mod commands;
+mod keywords;
 mod runs;
 mod table;
 
@@ -22,7 +24,7 @@ fn work<T: Send>(
     jobs: Option<NonZeroUsize>,
     task: impl FnOnce() -> anyhow::Result<T> + Send,
 ) -> PyResult<T> {
-    py.detach(|| rayon::ThreadPoolBuilder::new().num_threads(laggard::cli::threads(jobs)).build()?.install(task))
+    py.detach(|| rayon::ThreadPoolBuilder::new().num_threads(laggard::threads(jobs)).build()?.install(task))
         .map_err(raised)
 }
 
@@ -36,9 +38,10 @@ mod _native {
     #[pymodule_export]
     use super::{
         Error,
-        answer::{Answer, run},
+        answer::Answer,
+        commands::{check, diff, export, io, phases, pop, predict, ranks, read, report, scale, show, sql, trend},
         main,
-        runs::{Runs, read},
+        runs::Runs,
         table::Table,
     };
 

@@ -102,7 +102,7 @@ def test_values_that_start_with_a_dash_stay_values(tmp_path, monkeypatch):
         (lambda: laggard.read([]), "no paths"),
         (lambda: laggard.show(laggard.read(SERIES)[:0]), "no paths or runs"),
         (lambda: laggard.scale(SERIES, scaling="fast"), "invalid value 'fast'"),
-        (lambda: laggard.scale(SERIES, speed=1), "--speed"),
+        (lambda: laggard.scale(SERIES, speed=1), "no option speed"),
         (lambda: laggard.export(SERIES, format="thicket"), "give output"),
         (lambda: laggard.phases(laggard.read(SERIES), recipe="infer"), "recipe needs paths"),
         (lambda: laggard.scale([laggard.read(SERIES)[0], SERIES]), "cannot be mixed"),

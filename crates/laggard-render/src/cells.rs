@@ -63,16 +63,16 @@ pub enum Grade {
     Poor,
 }
 
-/// POP's thresholds for an efficiency: acceptable from 0.8, and critical below 0.6.
 pub fn grade(column: &Column, row: usize) -> Option<Grade> {
     let value = match column.cell(row) {
         Cell::Real(value) if column.unit == Unit::Efficiency => value,
         Cell::Range(bounds) if column.unit == Unit::Efficiency => bounds.middle(),
         _ => return None,
     };
-    Some(match value {
-        0.795.. => Grade::Good,
-        0.595.. => Grade::Fair,
+    // As it is printed, to two decimals.
+    Some(match value + 0.005 {
+        Unit::GOOD_EFFICIENCY.. => Grade::Good,
+        Unit::POOR_EFFICIENCY.. => Grade::Fair,
         _ => Grade::Poor,
     })
 }

@@ -1,8 +1,7 @@
 //! How much a time varies between repeats, and so how large a change must be to be real.
 
+use laggard_model::statistics::median;
 use statrs::distribution::{ContinuousCDF, StudentsT};
-
-use crate::statistics::median;
 
 /// The weight of the other timers' noise, in runs. Ten runs say little about one timer's variance
 /// and much about hundreds (Smyth 2004, the moderated t statistic).

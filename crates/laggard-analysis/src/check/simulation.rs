@@ -32,8 +32,10 @@ fn few_false_alarms_and_a_planted_slowdown_is_caught() {
     let (mut false_alarms, mut caught) = (0, 0);
     for _ in 0..TRIALS {
         let baseline = (0..10).map(|_| simulate(&mut rng, "old", 1.0)).collect_vec();
-        let mut is_slower =
-            |by| check(&[simulate(&mut rng, "new", by)], &baseline, &Options::default()).unwrap().1 == Verdict::Slower;
+        let mut is_slower = |by| {
+            let new = [simulate(&mut rng, "new", by)];
+            check(&new, &baseline, &Options::default(), &mut Vec::new()).unwrap().total.verdict == Verdict::Slower
+        };
         false_alarms += usize::from(is_slower(1.0));
         caught += usize::from(is_slower(1.25));
     }

@@ -1,22 +1,38 @@
-//! What a performance engineer would say first. Each rule proposes what it sees, and the largest
-//! proposals that do not claim the same seconds are kept.
+//! What a performance engineer would say first. Each rule proposes what it sees in the measures, and
+//! the largest proposals that do not claim the same seconds are kept.
 
-mod balance;
+pub(crate) mod balance;
+mod cause;
+pub(crate) mod change;
 mod communication;
+pub(crate) mod io;
 mod phases;
+pub(crate) mod scaling;
 #[cfg(test)]
 mod testing;
 
 use itertools::Itertools;
-use laggard_model::{Part, Run, Timer, TimerId, units};
-use laggard_page::{Conclusion, TimeUnit};
+use laggard_model::statistics::descending;
+use laggard_model::{Origin, Part, Run, Timer};
 
-use crate::statistics::descending;
-use crate::{Measure, io};
+pub use self::cause::{Cause, Culprit, Lag, PopFactor, Recurrence, Size};
+use crate::basis::{Measure, RunTimes};
+use crate::policy;
 
-pub const MOST: usize = 5;
-/// A smaller share of a run is not worth a finding.
-pub(crate) const LEAST_SHARE: f64 = 0.05;
+/// A cause, with its evidence and what it costs.
+#[derive(Clone, Debug)]
+pub struct Finding<'a> {
+    /// The run that shows it.
+    pub run: &'a Run,
+    pub cause: Cause<'a>,
+    /// The timer that is the evidence.
+    pub timer: Option<&'a Timer>,
+    /// The most time that fixing it could save.
+    pub seconds: Option<f64>,
+    /// The time that it is judged against, if that is known.
+    pub out_of: Option<f64>,
+    claims: Vec<Claim>,
+}
 
 /// Seconds that only one finding may claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,128 +45,98 @@ pub(crate) enum Claim {
     Metadata,
 }
 
-pub(crate) struct Proposal {
-    /// Its text does not yet say what could be saved.
-    pub finding: Conclusion,
-    pub claims: Vec<Claim>,
-}
-
-impl Proposal {
-    pub fn new(kind: &'static str, seconds: f64, text: String, advice: &str) -> Self {
-        let finding =
-            Conclusion { kind, text, advice: advice.to_owned(), seconds: Some(seconds), ..Conclusion::default() };
-        Self { finding, claims: Vec::new() }
+impl<'a> Finding<'a> {
+    pub(crate) fn new(run: &'a Run, cause: Cause<'a>, seconds: f64, out_of: impl Into<Option<f64>>) -> Self {
+        Self { run, cause, timer: None, seconds: Some(seconds), out_of: out_of.into(), claims: Vec::new() }
     }
 
-    pub fn claiming(mut self, claim: Claim) -> Self {
+    pub(crate) fn claiming(mut self, claim: Claim) -> Self {
         self.claims.push(claim);
         self
     }
 
-    /// Names the timer that is the evidence.
-    pub fn about(mut self, timer: &Timer) -> Self {
-        (self.finding.timer, self.finding.origin) = (Some(timer.name.clone()), Some(timer.origin.clone()));
-        self
+    pub(crate) fn about(self, timer: impl Into<Option<&'a Timer>>) -> Self {
+        Self { timer: timer.into(), ..self }
+    }
+
+    pub fn share(&self) -> Option<f64> {
+        Some(self.seconds? / self.out_of?)
+    }
+
+    /// Itself, if it costs at least `share` of its time.
+    pub(crate) fn if_at_least(self, share: f64) -> Option<Self> {
+        (self.share() >= Some(share)).then_some(self)
+    }
+
+    /// Where the evidence is: its timer's line, else the start of its run's report.
+    pub fn origin(&self) -> Origin {
+        let timer = self.timer.or_else(|| self.run.main()?.timers.first());
+        timer.map_or_else(|| Origin { file: self.run.source().into(), line: 0 }, |timer| timer.origin.clone())
     }
 }
 
-/// What proposals are weighed against.
-pub(crate) struct Stakes<'a> {
-    pub run: &'a Run,
-    /// The time that shares are of.
-    pub time: f64,
-    /// All findings together claim no more than this.
-    pub budget: f64,
-    pub unit: TimeUnit,
-}
-
-impl<'a> Stakes<'a> {
-    pub fn of(run: &'a Run, unit: TimeUnit) -> Self {
-        let time = run.elapsed.or(run.run_time()).unwrap_or(f64::INFINITY);
-        Self { run, time, budget: time, unit }
-    }
-
-    pub fn choose(&self, proposals: impl IntoIterator<Item = Proposal>) -> Vec<Conclusion> {
-        let (mut findings, mut claimed, mut left) = (Vec::new(), Vec::new(), self.budget);
-        for Proposal { mut finding, claims } in
-            proposals.into_iter().sorted_by(|a, b| descending(a.finding.seconds, b.finding.seconds))
-        {
-            let is_spent = finding.seconds.is_some_and(|seconds| left < 0.25 * seconds && !findings.is_empty());
-            if findings.len() == MOST || is_spent || claims.iter().any(|claim| claimed.contains(claim)) {
-                continue;
-            }
-            claimed.extend(claims);
-            if let Some(seconds) = &mut finding.seconds {
-                *seconds = seconds.min(left);
-                left -= *seconds;
-                let share = if self.time.is_finite() {
-                    format!(" ({})", units::percent(*seconds / self.time))
-                } else {
-                    String::new()
-                };
-                finding.text += &format!(" Fixing it saves at most {}{share}.", self.unit.format(*seconds));
-            }
-            let origin = || Some(self.run.main()?.timers.first()?.origin.clone());
-            let source = || laggard_model::Origin { file: self.run.source().into(), line: 0 };
-            finding.origin = finding.origin.or_else(origin).or_else(|| Some(source()));
-            findings.push(Conclusion { run: Some(self.run.label.clone()), ..finding });
+/// The largest proposals whose claims do not meet. Together they save no more than `budget`.
+pub(crate) fn choose<'a>(proposals: impl IntoIterator<Item = Finding<'a>>, budget: f64) -> Vec<Finding<'a>> {
+    let (mut chosen, mut left) = (Vec::<Finding<'a>>::new(), budget);
+    for mut finding in proposals.into_iter().sorted_by(|a, b| descending(a.seconds, b.seconds)) {
+        let is_spent = finding.seconds.is_some_and(|seconds| left < 0.25 * seconds && !chosen.is_empty());
+        let is_claimed = chosen.iter().flat_map(|earlier| &earlier.claims).any(|claim| finding.claims.contains(claim));
+        if chosen.len() < policy::MOST_FINDINGS && !is_spent && !is_claimed {
+            finding.seconds = finding.seconds.map(|seconds| seconds.min(left));
+            left -= finding.seconds.unwrap_or(0.0);
+            chosen.push(finding);
         }
-        findings
     }
+    chosen
 }
 
-/// A run as the rules see it.
-pub(crate) struct Subject<'a> {
-    pub run: &'a Run,
-    pub part: &'a Part,
-    pub elapsed: f64,
-    pub unit: TimeUnit,
+/// As [`choose`], for proposals about one run, which cannot save more than it takes.
+pub(crate) fn choose_for<'a>(run: &Run, proposals: impl IntoIterator<Item = Finding<'a>>) -> Vec<Finding<'a>> {
+    let times = RunTimes::of(run);
+    choose(proposals, if times.are_known { times.whole } else { f64::INFINITY })
 }
 
-impl<'a> Subject<'a> {
-    pub fn of(run: &'a Run, unit: TimeUnit) -> Option<Self> {
-        Some(Self { run, part: run.main()?, elapsed: run.elapsed.or(run.run_time()).filter(|&time| time > 0.0)?, unit })
+/// A run that has timers and a total, as the rules on timers need it.
+#[derive(Clone, Copy)]
+pub(crate) struct TimedRun<'a> {
+    run: &'a Run,
+    part: &'a Part,
+    times: RunTimes,
+}
+
+impl<'a> TimedRun<'a> {
+    pub fn of(run: &'a Run) -> Option<Self> {
+        Some(Self { run, part: run.main()?, times: Some(RunTimes::of(run)).filter(|times| times.are_known)? })
     }
 
-    /// The timers of the run phase.
-    fn timers(&self) -> impl Iterator<Item = (TimerId, &'a Timer)> {
-        self.part.timers.iter().enumerate().filter(|&(id, _)| Measure::default().contains(self.part, id))
-    }
-
-    fn matters(&self, seconds: f64, share: f64) -> Option<f64> {
-        (seconds >= share * self.elapsed).then_some(seconds)
-    }
-
-    /// Such as `12 s (34% of the run)`.
-    fn amount(&self, seconds: f64) -> String {
-        format!("{} ({} of the run)", self.unit.format(seconds), units::percent(seconds / self.elapsed))
+    /// The timers of the measured time, with their ids.
+    fn measured_timers(self) -> impl Iterator<Item = (usize, &'a Timer)> {
+        self.part.timers.iter().enumerate().filter(move |&(id, _)| Measure::default().contains(self.part, id))
     }
 
     /// Imbalance and communication, which divide the time that ranks do not compute.
-    pub fn parallel_losses(&self) -> Vec<Proposal> {
-        balance::proposals(self).into_iter().chain(communication::propose(self)).collect()
+    pub fn parallel_losses(self) -> Vec<Finding<'a>> {
+        let imbalance =
+            balance::detect(self.run).into_iter().filter_map(|found| found.if_at_least(policy::LEAST_SHARE));
+        imbalance.chain(communication::propose(self)).collect()
     }
 }
 
-pub fn of_run(run: &Run, unit: TimeUnit) -> Vec<Conclusion> {
-    let of_timers = |subject: Subject<'_>| {
+pub fn of_run(run: &Run) -> Vec<Finding<'_>> {
+    let mut proposals = io::proposals(run);
+    if let Some(timed) = TimedRun::of(run) {
         let rules = [phases::start_up, phases::output, phases::idle_ranks, phases::untimed];
-        subject.parallel_losses().into_iter().chain(rules.into_iter().filter_map(|rule| rule(&subject))).collect_vec()
-    };
-    let proposals = Subject::of(run, unit).map(of_timers).unwrap_or_default();
-    Stakes::of(run, unit).choose(proposals.into_iter().chain(io::proposals(run, unit)))
+        proposals
+            .splice(..0, timed.parallel_losses().into_iter().chain(rules.into_iter().filter_map(|rule| rule(timed))));
+    }
+    choose_for(run, proposals)
 }
 
-/// The largest of many runs' findings, each led by its run's label.
-pub(crate) fn largest(findings: impl Iterator<Item = Conclusion>) -> Vec<Conclusion> {
-    let labelled = |finding: Conclusion| Conclusion {
-        text: format!("{}: {}", finding.run.as_deref().unwrap_or_default(), finding.text),
-        ..finding
-    };
-    findings
-        .k_smallest_by(MOST, |a, b| descending(a.seconds, b.seconds).then_with(|| a.run.cmp(&b.run)))
-        .map(labelled)
-        .collect()
+/// The largest of many runs' findings.
+pub(crate) fn largest<'a>(findings: impl IntoIterator<Item = Finding<'a>>) -> Vec<Finding<'a>> {
+    let order =
+        |a: &Finding<'_>, b: &Finding<'_>| descending(a.seconds, b.seconds).then_with(|| a.run.label.cmp(&b.run.label));
+    findings.into_iter().k_smallest_by(policy::MOST_FINDINGS, order).collect()
 }
 
 #[cfg(test)]
@@ -160,17 +146,16 @@ mod tests {
     #[test]
     fn no_two_findings_claim_the_same_seconds() {
         let run = testing::run(&[]);
-        let proposal = |kind, seconds| Proposal::new(kind, seconds, String::new(), "");
+        let proposal = |seconds| Finding::new(&run, Cause::Untimed { seconds }, seconds, 100.0);
         let proposals = [
-            proposal("node", 30.0).claiming(Claim::Waiting),
-            proposal("rank", 60.0).claiming(Claim::Waiting),
-            proposal("output", 50.0),
-            proposal("more", 20.0),
+            proposal(30.0).claiming(Claim::Waiting),
+            proposal(60.0).claiming(Claim::Waiting),
+            proposal(50.0),
+            proposal(20.0),
         ];
-        let findings = Stakes::of(&run, TimeUnit::Seconds).choose(proposals);
         assert_eq!(
-            findings.iter().map(|f| (f.kind, f.seconds)).collect_vec(),
-            [("rank", Some(60.0)), ("output", Some(40.0))]
+            choose_for(&run, proposals).iter().map(|found| found.seconds).collect_vec(),
+            [Some(60.0), Some(40.0)]
         );
     }
 
@@ -178,6 +163,6 @@ mod tests {
     fn a_healthy_run_has_none() {
         let run =
             testing::run(&[("solve", [78.0, 79.0, 80.0]), ("halo", [3.0, 4.0, 5.0]), ("physics", [15.0, 16.0, 16.5])]);
-        assert_eq!(of_run(&run, TimeUnit::Seconds), []);
+        assert!(of_run(&run).is_empty());
     }
 }

@@ -1,71 +1,60 @@
 //! Time that goes to something other than the run's work.
 
-use itertools::Itertools;
-use laggard_model::{Gap, Kind, Phase, Stat, Timer, units};
+use laggard_model::{Gap, Kind, Phase, Stat, Timer};
 
-use super::{Claim, Proposal, Subject};
-use crate::layout;
-
-const MUCH_START_UP: f64 = 0.25;
-const MUCH_IO: f64 = 0.15;
-const MUCH_IDLING: f64 = 0.08;
-const MUCH_UNTIMED: f64 = 0.2;
+use super::{Cause, Claim, Finding, TimedRun};
+use crate::measures::layout;
+use crate::policy;
 
 fn mean(timer: &Timer) -> f64 {
     timer.time(Stat::Mean).unwrap_or(0.0)
 }
 
-pub fn start_up(subject: &Subject<'_>) -> Option<Proposal> {
-    let timers = subject.part.timers.iter().filter(|timer| timer.phase == Some(Phase::Init));
-    let timer = timers.rev().max_by(|a, b| mean(a).total_cmp(&mean(b)))?;
-    let seconds = subject.matters(mean(timer), MUCH_START_UP)?;
-    let text = format!("Start-up ({}) takes {}.", timer.name, subject.amount(seconds));
-    Some(Proposal::new("start-up", seconds, text, "Try longer runs, or look at how the input is read.").about(timer))
+/// Of equals, the first.
+fn longest<'a>(timers: impl Iterator<Item = &'a Timer>) -> Option<&'a Timer> {
+    timers.reduce(|a, b| if mean(b) > mean(a) { b } else { a })
+}
+
+pub fn start_up(TimedRun { run, part, times }: TimedRun<'_>) -> Option<Finding<'_>> {
+    let timer = longest(part.timers.iter().filter(|timer| timer.phase == Some(Phase::Init)))?;
+    let seconds = mean(timer);
+    Finding::new(run, Cause::StartUp { seconds }, seconds, times.whole).about(timer).if_at_least(policy::MUCH_START_UP)
 }
 
 /// For timers that are known to be I/O. A run whose I/O was watched has better evidence.
-pub fn output(subject: &Subject<'_>) -> Option<Proposal> {
+pub fn output(timed: TimedRun<'_>) -> Option<Finding<'_>> {
     // The slowest rank's time beyond this is imbalance.
-    let of_all = |timer: &Timer| mean(timer) * timer.share_of(subject.run.ranks);
-    let timers =
-        subject.timers().map(|(_, timer)| timer).filter(|timer| timer.kind == Kind::Io && subject.run.io.is_none());
+    let of_all = |timer: &Timer| mean(timer) * timer.share_of(timed.run.ranks);
+    let timers = timed
+        .measured_timers()
+        .map(|(_, timer)| timer)
+        .filter(|timer| timer.kind == Kind::Io && timed.run.io.is_none());
     let timer = timers.max_by(|a, b| of_all(a).total_cmp(&of_all(b)))?;
-    let seconds = subject.matters(of_all(timer), MUCH_IO)?;
-    let text = format!("I/O in {} takes {}.", timer.name, subject.amount(seconds));
-    let advice = "Try less or rarer I/O, or doing it in parallel or asynchronously.";
-    Some(Proposal::new("io", seconds, text, advice).claiming(Claim::Transfers).about(timer))
+    let seconds = of_all(timer);
+    let found = Finding::new(timed.run, Cause::TimedIo { seconds }, seconds, timed.times.measured);
+    found.about(timer).claiming(Claim::Transfers).if_at_least(policy::MUCH_IO)
 }
 
 /// What the job would gain if the busiest ranks' work were spread over those that wait for them.
-pub fn idle_ranks(subject: &Subject<'_>) -> Option<Proposal> {
-    let groups = layout::groups(subject.run);
-    let pace = groups.iter().max_by(|a, b| a.busy.total_cmp(&b.busy))?;
-    let wasted = |group: &layout::RankGroup<'_>| (pace.busy - group.busy) * f64::from(group.count);
-    let seconds =
-        subject.matters(groups.iter().map(wasted).sum::<f64>() / f64::from(subject.run.ranks?), MUCH_IDLING)?;
-    let (idlest, slowest) =
-        (groups.iter().max_by(|a, b| wasted(a).total_cmp(&wasted(b)))?, &pace.components.first()?.name);
-    let share = units::percent(1.0 - idlest.busy / subject.run.run_time()?);
-    let text = format!(
-        "Ranks {} ({}) are idle for {share} of the run, while {} set the pace.",
-        idlest.ranks(),
-        idlest.names(),
-        pace.names()
+pub fn idle_ranks(timed: TimedRun<'_>) -> Option<Finding<'_>> {
+    let groups = layout::groups(timed.run);
+    let pace = layout::busiest(&groups)?;
+    let seconds = groups.iter().map(|group| group.wasted(pace.busy)).sum::<f64>() / f64::from(timed.run.ranks?);
+    let idle = groups.iter().max_by(|a, b| a.wasted(pace.busy).total_cmp(&b.wasted(pace.busy)))?;
+    let slowest = &pace.components.first()?.name;
+    let timer = longest(
+        timed.measured_timers().map(|(_, timer)| timer).filter(|timer| timer.component.as_ref() == Some(slowest)),
     );
-    let text = if pace.components.len() == 1 { text.replace(" set the", " sets the") } else { text };
-    let timers = subject.timers().map(|(_, timer)| timer).filter(|timer| timer.component.as_ref() == Some(slowest));
-    let proposal =
-        Proposal::new("idle ranks", seconds, text, &format!("Try a layout that gives {slowest} some of those ranks."));
-    Some(timers.max_set_by(|a, b| mean(a).total_cmp(&mean(b))).into_iter().take(1).fold(proposal, Proposal::about))
+    let cause =
+        Cause::IdleRanks { idle: idle.clone(), share: 1.0 - idle.busy / timed.run.run_time()?, pace: pace.clone() };
+    Finding::new(timed.run, cause, seconds, timed.times.measured).about(timer).if_at_least(policy::MUCH_IDLING)
 }
 
-pub fn untimed(subject: &Subject<'_>) -> Option<Proposal> {
-    let part = subject.part;
+pub fn untimed(TimedRun { run, part, times }: TimedRun<'_>) -> Option<Finding<'_>> {
     let has_timers = part.timers.len() > 1 && part.timers.iter().all(|timer| timer.gap != Some(Gap::SomeCalls));
     let whole = &part.timers[part.whole.filter(|_| has_timers)?];
-    let seconds = subject.matters(whole.exclusive?, MUCH_UNTIMED)?;
-    let text = format!("{} is outside every timer, so the report cannot say where it goes.", subject.amount(seconds));
-    Some(Proposal::new("untimed", seconds, text, "Try more timers, or a sampling profiler.").about(whole))
+    let seconds = whole.exclusive?;
+    Finding::new(run, Cause::Untimed { seconds }, seconds, times.whole).about(whole).if_at_least(policy::MUCH_UNTIMED)
 }
 
 #[cfg(test)]

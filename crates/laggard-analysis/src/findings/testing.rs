@@ -1,7 +1,6 @@
 use laggard_model::{Origin, Part, RankTime, Run, Structure, Timer};
-use laggard_page::TimeUnit;
 
-use super::{Proposal, Subject};
+use super::{Finding, TimedRun};
 
 /// 100 s on 16 ranks, with timers given as name and least, mean and most time. Rank 3 is the
 /// slowest in each, and rank 7 the fastest.
@@ -36,11 +35,11 @@ pub fn with_useful(mut run: Run, useful: impl Fn(u32) -> f64) -> Run {
     run
 }
 
-/// The kind and seconds of what a rule proposes.
-pub fn proposed<P: IntoIterator<Item = Proposal>>(
-    rule: impl Fn(&Subject<'_>) -> P,
-    run: &Run,
-) -> Option<(&'static str, f64)> {
-    let proposal = rule(&Subject::of(run, TimeUnit::Seconds)?).into_iter().next()?;
-    Some((proposal.finding.kind, proposal.finding.seconds?))
+/// Each finding's kind and seconds.
+pub fn kinds<'a>(findings: impl IntoIterator<Item = Finding<'a>>) -> Vec<(&'static str, f64)> {
+    findings.into_iter().map(|found| (found.cause.kind(), found.seconds.unwrap())).collect()
+}
+
+pub fn proposed(rule: fn(TimedRun<'_>) -> Option<Finding<'_>>, run: &Run) -> Option<(&'static str, f64)> {
+    kinds(rule(TimedRun::of(run).unwrap())).pop()
 }

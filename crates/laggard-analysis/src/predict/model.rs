@@ -5,10 +5,8 @@
 //! makes the fit follow the end of the curve, and the interval widen beyond it.
 
 use itertools::Itertools;
-use laggard_model::units;
-
-use super::least_squares::{Cholesky, fit};
-use crate::series::Scaling;
+use laggard_catalog::Scaling;
+use nalgebra::{DMatrix, DVector};
 
 pub const FEWEST_SIZES: usize = 3;
 /// Smaller sizes than the largest this many say nothing more about what lies beyond.
@@ -31,6 +29,7 @@ const QUANTILE: f64 = 1.75;
 pub enum Term {
     /// `p` to this power. -1 divides among the ranks, and 0 is serial.
     Power(f64),
+    /// `log2(2p)`.
     Log,
 }
 
@@ -39,17 +38,6 @@ impl Term {
         match self {
             Term::Power(power) => size.powf(power),
             Term::Log => (2.0 * size).log2(),
-        }
-    }
-
-    fn describe(self, factor: f64) -> String {
-        let factor = units::significant(factor);
-        match self {
-            Term::Power(0.0) => factor,
-            Term::Power(-1.0) => format!("{factor}/p"),
-            Term::Power(1.0) => format!("{factor} p"),
-            Term::Power(power) => format!("{factor} p^{power:.2}"),
-            Term::Log => format!("{factor} log2(2p)"),
         }
     }
 }
@@ -75,6 +63,17 @@ fn candidates(scaling: Scaling) -> Vec<(Vec<Term>, f64)> {
 /// scaling an overhead's share doubles even if the overhead does not grow.
 fn usual_error(scaling: Scaling) -> f64 {
     if scaling == Scaling::Strong { 0.09 } else { 0.03 }
+}
+
+/// The factors of the columns that come closest to `target`, and the sum of squares left. None if the
+/// points cannot tell the columns apart.
+fn least_squares(columns: &DMatrix<f64>, target: &DVector<f64>) -> Option<(DVector<f64>, f64)> {
+    let normal = columns.tr_mul(columns);
+    let factored = normal.clone().cholesky()?;
+    let is_distinct = |at: usize| factored.l_dirty()[(at, at)].powi(2) > 1e-12 * normal[(at, at)];
+    let factors = (0..normal.nrows()).all(is_distinct).then(|| factored.solve(&columns.tr_mul(target)))?;
+    let squares = (target - columns * &factors).norm_squared();
+    Some((factors, squares))
 }
 
 struct Candidate {
@@ -128,12 +127,13 @@ impl Model {
         // A random walk back from the largest size.
         let departure = |at: usize| DEPARTURE.powi(2) * (largest / points[at].0).log2();
         let covariance = |i: usize, j: usize| departure(i.max(j)) + if i == j { noise * noise } else { 0.0 };
-        let errors = Cholesky::of(points.len(), covariance)?;
-        let target = errors.whiten(points.iter().map(|_| 1.0));
+        // Dividing by the covariance's Cholesky factor makes the errors independent.
+        let errors = DMatrix::from_fn(points.len(), points.len(), covariance).cholesky()?.unpack();
+        let target = errors.solve_lower_triangular(&DVector::repeat(points.len(), 1.0))?;
         let fitted = |(terms, prior): (Vec<Term>, f64)| {
-            let relative = |term: &Term| errors.whiten(points.iter().map(|&(size, time)| term.at(size) / time));
-            let columns = terms.iter().map(relative).collect_vec();
-            let (factors, squares) = fit(&columns.iter().map(Vec::as_slice).collect_vec(), &target)?;
+            let relative =
+                DMatrix::from_fn(points.len(), terms.len(), |at, term| terms[term].at(points[at].0) / points[at].1);
+            let (factors, squares) = least_squares(&errors.solve_lower_triangular(&relative)?, &target)?;
             // Student's likelihood at each precision. A term uses up one point's worth of evidence.
             let (count, freedom) = (points.len() as f64, points.len() as i32 - terms.len() as i32);
             let likelihood = |(scale, chance): (f64, f64)| {
@@ -145,7 +145,7 @@ impl Model {
             factors
                 .iter()
                 .all(|&factor| factor > 0.0)
-                .then(|| Candidate { terms: terms.into_iter().zip(factors).collect(), weight })
+                .then(|| Candidate { terms: terms.into_iter().zip(factors.iter().copied()).collect(), weight })
         };
         let mut candidates = candidates(scaling).into_iter().filter_map(fitted).collect_vec();
         let all = Some(candidates.iter().map(|candidate| candidate.weight).sum::<f64>()).filter(|&all| all > 0.0)?;
@@ -189,10 +189,9 @@ impl Model {
         Estimate { time: middle.exp(), low: (middle - width(0.9)).exp(), high: (middle + width(1.15)).exp() }
     }
 
-    /// The likeliest of the models, and its weight.
-    pub fn likeliest(&self) -> (String, f64) {
-        let best = &self.candidates[0];
-        (best.terms.iter().map(|(term, factor)| term.describe(*factor)).join(" + "), best.weight)
+    /// The likeliest of the models, as its terms with their factors, and its weight.
+    pub fn likeliest(&self) -> (&[(Term, f64)], f64) {
+        (&self.candidates[0].terms, self.candidates[0].weight)
     }
 }
 
@@ -203,7 +202,7 @@ mod tests {
     use rand_distr::StandardNormal;
 
     use super::*;
-    use crate::statistics::median;
+    use laggard_model::statistics::median;
 
     /// A curve against size over the largest measured one. It has overheads of any power, and a
     /// change of up to 25% at some size, so it is not one of the models.
@@ -251,7 +250,8 @@ mod tests {
         let law = |size: f64| 10.0 + 1000.0 / size;
         let model =
             Model::fit(&[4.0, 8.0, 16.0, 32.0, 64.0].map(|size| (size, law(size))), Scaling::Strong, None).unwrap();
-        assert_eq!(model.likeliest().0, "1000/p + 10.0");
+        let terms = model.likeliest().0.iter().map(|(term, factor)| (*term, factor.round())).collect_vec();
+        assert_eq!(terms, [(Term::Power(-1.0), 1000.0), (Term::Power(0.0), 10.0)]);
         assert!((model.estimate(128.0).time / law(128.0) - 1.0).abs() < 0.05);
         let width = |size| model.estimate(size).high / model.estimate(size).low;
         assert!(width(64.0) < width(128.0) && width(128.0) < width(1024.0));

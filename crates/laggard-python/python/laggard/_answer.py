@@ -44,8 +44,8 @@ def warn(diagnostics: Iterable[Diagnostic]) -> None:
 class Answer:
     """What a command has to say. It prints as the command's page, and `answer["scaling"]` is one of its tables."""
 
-    def __init__(self, native: _native.Answer, unit: str = "s") -> None:
-        self._native, self._unit = native, unit
+    def __init__(self, native: _native.Answer) -> None:
+        self._native = native
         said = json.loads(native.json())
         self.tables: dict[str, Table] = {table.name(): Table(table) for table in native.tables}
         self.findings: list[dict[str, Any]] = said["findings"]
@@ -59,7 +59,7 @@ class Answer:
         return self.tables[table]
 
     def __repr__(self) -> str:
-        return self._native.page(self._unit, False).rstrip() or f"<Answer with tables {list(self.tables)}>"
+        return self._native.page(False).rstrip() or f"<Answer with tables {list(self.tables)}>"
 
     def _repr_markdown_(self) -> str | None:
-        return self._native.page(self._unit, True) or None
+        return self._native.page(True) or None

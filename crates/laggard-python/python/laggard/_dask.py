@@ -6,9 +6,9 @@ import os
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from laggard._analyses import Call
-from laggard._answer import Diagnostic, warn
-from laggard._arguments import Path, Paths, paths
+from laggard import _native
+from laggard._answer import Answer, Diagnostic, warn
+from laggard._paths import Path, Paths, paths
 from laggard._native import Error
 from laggard._options import Reading
 
@@ -20,7 +20,7 @@ _RETRIES = 2
 
 
 def _ingest_shard(inputs: list[str], options: dict[str, Any]) -> tuple[dict[str, int], list[Diagnostic]]:
-    answer = Call("export", options).quietly(*inputs)
+    answer = Answer(_native.export(inputs, {**options}))
     (counts,) = answer["ingested"]
     return counts, answer.diagnostics
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypedDict
 
-from laggard._arguments import Path
+from laggard._paths import Path
 
 Texts = str | Iterable[str]
 Pairs = Mapping[str, str] | Texts
@@ -34,6 +34,7 @@ class Selection(TypedDict, total=False):
 class Measure(TypedDict, total=False):
     total: str
     stat: Literal["max", "mean", "min"]
+    per: str
 
 
 class Series(Measure, total=False):
@@ -44,7 +45,6 @@ class Series(Measure, total=False):
 
 
 class Comparing(Common, Measure, Selection, total=False):
-    per: str
     rename: Pairs
     study: Path
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, overload
 
 from laggard import _native
 from laggard._answer import Answer, Diagnostic, warn
-from laggard._arguments import Paths, flags, paths
+from laggard._paths import Paths, paths
 from laggard._options import Reading
 from laggard._table import Table
 
@@ -99,7 +99,7 @@ class Runs(Sequence[Run]):
 
 def read(path: Paths, /, **options: Unpack[Reading]) -> Runs:
     """Reads files, directories, tar archives and datasets, with all their tables."""
-    native, said = _native.read([*flags(options), "--", *paths(path)], options.get("jobs"))
+    native, said = _native.read(paths(path), {**options})
     runs = Runs(native, Answer(said).diagnostics)
     warn(runs.diagnostics)
     return runs

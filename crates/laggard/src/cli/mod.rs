@@ -1,25 +1,23 @@
-//! The `laggard` command: arguments, files and exit status.
+//! The `laggard` command: its arguments, what it prints on standard error, and its exit status.
 
 mod commands;
-mod output;
-mod progress;
-mod session;
-mod settings;
-mod tools;
+mod install;
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, Write};
 
-use crate::formats::{Input, Options, Wanted};
-use crate::model::{Diagnostic, Level};
-use crate::page::Answer;
-use anyhow::Result;
+use anstyle::{AnsiColor, Style};
 use clap::Parser;
 use itertools::Itertools;
+use laggard_model::{Diagnostic, Level};
+use laggard_render::visible;
 
-use crate::cli::session::Session;
-pub use crate::cli::session::{Held, threads};
+use self::commands::{Command, NoOptions, OnPaths};
+use crate::Session;
+use crate::session::AlreadyReported;
 
+/// Of notes and warnings; JSON holds all.
+const MOST_PRINTED: usize = 25;
 const EXAMPLES: &str = "\
 Examples:
   laggard runs/      shows one run, analyses a series, or lists the runs
@@ -29,28 +27,13 @@ Examples:
 /// Reads the timing output of HPC runs, and says where the time goes, why it does not scale and what
 /// got slower.
 #[derive(Parser)]
-#[command(
-    name = "laggard",
-    version,
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    arg_required_else_help = true
-)]
-#[command(after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = "laggard", version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(arg_required_else_help = true, after_help = EXAMPLES, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
-    command: Option<commands::Command>,
+    command: Option<Command>,
     #[command(flatten)]
-    bare: commands::bare::Arguments,
-}
-
-impl Cli {
-    fn run(self, session: &mut Session) -> Result<()> {
-        match self.command {
-            Some(command) => command.run(session),
-            None => commands::bare::run(self.bare, session),
-        }
-    }
+    bare: OnPaths<NoOptions>,
 }
 
 /// Runs the command, and returns its exit status. The first argument is the program's name.
@@ -62,45 +45,38 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if usage.use_stderr() { 2 } else { 0 };
         }
     };
-    let mut session = Session::default();
-    if let Err(error) = cli.run(&mut session) {
+    let mut session = Session { is_command: true, ..Session::default() };
+    let outcome = match cli.command {
+        Some(command) => command.run(&mut session),
+        None => cli.bare.run(&mut session, |session, source, _| session.obvious(source)),
+    };
+    if let Err(error) = outcome {
         let is_closed_pipe = error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe);
-        if !is_closed_pipe && !error.is::<session::AlreadyReported>() {
+        if !is_closed_pipe && !error.is::<AlreadyReported>() {
             session.diagnostics.push(Diagnostic::new(Level::Error, format!("{error:#}")));
         }
     }
-    session.finish()
+    print(&session.diagnostics);
+    if session.require_everything_read().is_ok() { u8::from(session.found_slowdown) } else { 2 }
 }
 
-/// Runs a command, such as `["scale", "runs/"]`, for a program that wants the answer and not its
-/// print, and says whether it found a slowdown. With `--format json`, the answer has every table.
-pub fn answer(arguments: impl IntoIterator<Item = OsString>, held: Held) -> Result<(Answer, bool)> {
-    let cli: Cli = parse(arguments)?;
-    let mut session = Session { kept: Some(Answer::default()), held, ..Session::default() };
-    let outcome = cli.run(&mut session);
-    session.raise_errors()?;
-    outcome?;
-    Ok((Answer { diagnostics: session.diagnostics, ..session.kept.unwrap_or_default() }, session.found_slowdown))
-}
-
-/// Reads runs with all their tables. It takes paths and the flags that every command has for its input.
-pub fn read(arguments: impl IntoIterator<Item = OsString>) -> Result<Input> {
-    #[derive(Parser)]
-    struct Paths {
-        #[command(flatten)]
-        inputs: session::Inputs,
+fn print(diagnostics: &[Diagnostic]) {
+    let mut stderr = anstream::stderr().lock();
+    let (errors, others): (Vec<_>, Vec<_>) =
+        diagnostics.iter().partition(|diagnostic| diagnostic.level == Level::Error);
+    let more = (others.len() > MOST_PRINTED)
+        .then(|| Diagnostic::note(format!("{} more; --format json has all", others.len() - MOST_PRINTED)));
+    for diagnostic in others.into_iter().take(MOST_PRINTED).chain(&more).chain(errors) {
+        let style = match diagnostic.level {
+            Level::Note => Style::new().dimmed(),
+            Level::Warning => AnsiColor::Yellow.on_default(),
+            Level::Error => AnsiColor::Red.on_default().bold(),
+        };
+        // A message about a study file spans lines; a file's name must not.
+        let text = diagnostic.to_string();
+        let text =
+            if diagnostic.file.is_some() { visible(&text).into_owned() } else { text.lines().map(visible).join("\n") };
+        // There is nowhere left to report a failure to write here.
+        _ = writeln!(stderr, "{style}{}{style:#}: {text}", diagnostic.level.name());
     }
-    let mut session = Session::default();
-    let runs =
-        session.read_with(&parse::<Paths>(arguments)?.inputs, Options { tables: Wanted::All, ..Options::default() });
-    session.raise_errors()?;
-    Ok(Input { runs: std::mem::take(&mut runs?.all), diagnostics: session.diagnostics })
-}
-
-/// A program has no use for the lines on usage that follow an error.
-fn parse<T: Parser>(arguments: impl IntoIterator<Item = OsString>) -> Result<T> {
-    T::try_parse_from(std::iter::once("laggard".into()).chain(arguments)).map_err(|usage| {
-        let text = usage.to_string();
-        anyhow::anyhow!("{}", text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty()).join("\n"))
-    })
 }

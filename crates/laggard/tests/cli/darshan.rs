@@ -4,6 +4,7 @@ use std::io::Write;
 
 use laggard::analysis::{io, ranks};
 use laggard::formats::{Options, Wanted, read_bytes};
+use laggard::present;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
@@ -218,9 +219,12 @@ fn no_changed_word_in_any_module_causes_a_panic() {
         let mut bytes = log.packed(2, <[u8]>::to_vec);
         bytes[8 * rng.random_range(2..52)..][..8].copy_from_slice(&odd[rng.random_range(0..odd.len())].to_be_bytes());
         let input = read_bytes(&[("log", &bytes)], Options { tables: Wanted::All, ..Options::default() });
-        let options = ranks::Options { all_calls: true, ..ranks::Options::default() };
-        _ = (ranks::ranks(&input.runs, &options), ranks::charts(&input.runs, &options));
-        runs += usize::from(io::io(&input.runs, &io::Options::default()).is_ok());
+        let reports = ranks::ranks(&input.runs, &ranks::Options::default(), &mut Vec::new()).unwrap_or_default();
+        _ = present::ranks::answer(&reports, true, Default::default());
+        reports.iter().for_each(|report| _ = present::ranks::charts(report, Default::default()));
+        let answer =
+            io::io(&input.runs, &mut Vec::new()).map(|report| present::io::answer(&report, Default::default()));
+        runs += usize::from(answer.is_ok());
     }
     assert!(runs > 500, "only {runs} logs were read at all");
 }

@@ -1,5 +1,6 @@
 //! The command as users run it. One test program, since each takes seconds to link.
 
+mod agreement;
 mod climate;
 mod compare;
 mod damage;

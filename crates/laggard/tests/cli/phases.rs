@@ -93,7 +93,7 @@ fn pairs_nest_with_no_recipe_and_the_slow_rank_is_named() {
         [&json!(1), &json!("waiting")]
     );
     let outcome = laggard(&["phases", SOLVER]);
-    assert_has(&outcome.words(), "Rank 2 spends 1.88 s more in solve than the mean rank.");
+    assert_has(&outcome.words(), "in solve: rank 2 takes 7.50 s against a mean of 5.62 s");
     assert_eq!(outcome.stderr, "");
 }
 
@@ -136,7 +136,7 @@ fn the_innermost_phases_and_gaps_add_up_to_the_whole_in_any_log() {
         let options = laggard::formats::Options { tables: laggard::formats::Wanted::All, ..Default::default() };
         let input =
             laggard::formats::read_bytes(&[("log.0", logs[0].as_bytes()), ("log.1", logs[1].as_bytes())], options);
-        let chart = laggard::analysis::phases::timeline(&input.runs[0], Default::default()).unwrap();
+        let chart = laggard::present::phases::timeline(&input.runs[0], Default::default()).unwrap();
         let rectangles = chart.fills.iter().flat_map(|fill| &fill.rectangles);
         let area: f64 = rectangles.map(|(x, y)| (x.high - x.low) * (y.high - y.low)).sum();
         let (part, whole) = (input.runs[0].main().unwrap(), (logs.concat().lines().count() - 2) as f64);

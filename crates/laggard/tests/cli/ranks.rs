@@ -70,7 +70,7 @@ fn any_rank_can_be_asked_for() {
 fn a_serial_tail_is_found_even_where_nobody_waits_in_mpi() {
     assert_has(&findings("fixtures/mpip/tail"), "wait for rank 0:");
     assert_has(&findings("fixtures/talp/tail"), "wait for rank 0:");
-    assert_has(&findings("fixtures/mpip/tail/planted.4.24939.1.mpiP"), "where rank 0 takes");
+    assert_has(&findings("fixtures/mpip/tail/planted.4.24939.1.mpiP"), "AppTime: rank 0 takes");
     assert_eq!(table("calls", &["ranks", "fixtures/mpip/tail"]).len(), 8);
 }
 

@@ -1,0 +1,252 @@
+//! Lines up the timers of several runs.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+use laggard_model::{Name, Part, Run, Timer, TimerId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A name that is the start of another is taken for a cut copy of it from this many bytes.
+const SHORTEST_CUT: usize = 30;
+
+/// New names of timers, by their old ones.
+pub type Renames = BTreeMap<String, String>;
+
+/// A timer in one of the runs. Only these are kept, since unlike runs share few timers.
+#[derive(Clone, Copy)]
+struct Occurrence {
+    run: u32,
+    id: u32,
+}
+
+/// One timer across the runs.
+pub struct AlignedTimer<'a> {
+    pub name: Name,
+    pub path: Name,
+    /// The row that the files put around it. The links form no cycle.
+    pub parent: Option<usize>,
+    /// Where it first occurs.
+    pub part: &'a Part,
+    pub id: TimerId,
+    /// Its path in later runs, if it moved or its name changed.
+    pub later_path: Option<Name>,
+    /// In the order of the runs.
+    occurrences: Vec<Occurrence>,
+}
+
+impl<'a> AlignedTimer<'a> {
+    pub fn first(&self) -> &'a Timer {
+        &self.part.timers[self.id]
+    }
+}
+
+pub struct Aligned<'a> {
+    pub rows: Vec<AlignedTimer<'a>>,
+    /// By run.
+    timers: Vec<&'a [Timer]>,
+    repeated_names: OnceLock<FxHashSet<Name>>,
+}
+
+/// The rows of the timers that print alike, and how many of them the run in hand has taken.
+#[derive(Default)]
+struct Alike {
+    rows: Vec<usize>,
+    run: usize,
+    taken: usize,
+}
+
+/// The letters and digits of a name, without its detail level.
+fn spelling(timer: &Timer) -> String {
+    timer.plain_name().chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The row that `row` has been joined to, by links that each lead to an earlier row.
+fn joined_to(links: &[usize], mut row: usize) -> usize {
+    while links[row] != row {
+        row = links[row];
+    }
+    row
+}
+
+impl<'a> Aligned<'a> {
+    /// In true trees a timer is known by its path, and elsewhere by its name. Rows that print
+    /// alike are matched in order.
+    pub fn new(runs: &[&'a Run], renames: &Renames) -> Self {
+        let parts = || runs.iter().enumerate().filter_map(|(at, run)| Some((at, run.main()?)));
+        let by_path = parts().all(|(_, part)| part.structure.goes_by_path());
+        let timers = runs.iter().map(|run| run.main().map_or(&[][..], |part| &part.timers)).collect();
+        let mut aligned = Aligned { rows: Vec::new(), timers, repeated_names: OnceLock::new() };
+        let mut rows_of_key: FxHashMap<(Option<usize>, &str), Alike> = FxHashMap::default();
+        for (run, part) in parts() {
+            let mut row_of_timer = vec![0; part.timers.len()];
+            for id in part.outermost_first() {
+                let timer = &part.timers[id];
+                let name = renames.get(&*timer.name).map_or(&*timer.name, |name| name);
+                let parent = timer.parent.map(|parent| row_of_timer[parent]);
+                let alike = rows_of_key.entry((parent.filter(|_| by_path), name)).or_default();
+                (alike.taken, alike.run) = (if alike.run == run { alike.taken + 1 } else { 1 }, run);
+                if alike.taken > alike.rows.len() {
+                    alike.rows.push(aligned.rows.len());
+                    let (name, path, occurrences) = (timer.name.clone(), part.path(id), Vec::new());
+                    aligned.rows.push(AlignedTimer {
+                        name,
+                        path,
+                        parent: None,
+                        part,
+                        id,
+                        later_path: None,
+                        occurrences,
+                    });
+                }
+                let row = alike.rows[alike.taken - 1];
+                aligned.rows[row].occurrences.push(Occurrence { run: run as u32, id: id as u32 });
+                if !renames.is_empty() && aligned.rows[row].name != timer.name {
+                    aligned.rows[row].later_path = Some(part.path(id));
+                }
+                parent.into_iter().for_each(|parent| aligned.nest(row, parent));
+                row_of_timer[id] = row;
+            }
+        }
+        aligned.match_leftovers();
+        aligned
+    }
+
+    pub fn run_count(&self) -> usize {
+        self.timers.len()
+    }
+
+    fn resolve(&self, at: &Occurrence) -> &'a Timer {
+        &self.timers[at.run as usize][at.id as usize]
+    }
+
+    /// How many of the row's occurrences are in runs before `run`.
+    fn before(&self, row: usize, run: usize) -> usize {
+        let occurrences = &self.rows[row].occurrences;
+        if self.is_in_all(row) { run } else { occurrences.partition_point(|at| (at.run as usize) < run) }
+    }
+
+    pub fn is_in_all(&self, row: usize) -> bool {
+        self.rows[row].occurrences.len() == self.run_count()
+    }
+
+    pub fn timer(&self, row: usize, run: usize) -> Option<&'a Timer> {
+        let found = self.rows[row].occurrences.get(self.before(row, run));
+        found.filter(|at| at.run as usize == run).map(|at| self.resolve(at))
+    }
+
+    /// In the order of the runs that have it.
+    pub fn timers(&self, row: usize) -> impl DoubleEndedIterator<Item = &'a Timer> {
+        self.rows[row].occurrences.iter().map(|at| self.resolve(at))
+    }
+
+    /// Those of `runs` that have the row's timer, each with it.
+    pub fn timers_in(&self, row: usize, runs: Range<usize>) -> impl Iterator<Item = (usize, &'a Timer)> {
+        let occurrences = &self.rows[row].occurrences[self.before(row, runs.start)..self.before(row, runs.end)];
+        occurrences.iter().map(|at| (at.run as usize, self.resolve(at)))
+    }
+
+    /// The row's timer in the last run that has it.
+    pub fn latest(&self, row: usize) -> &'a Timer {
+        self.timers(row).next_back().unwrap_or(self.rows[row].first())
+    }
+
+    /// The row of one timer of each run.
+    pub fn rows_of(&self, ids: &[Option<TimerId>]) -> Vec<Option<usize>> {
+        let mut found = vec![None; ids.len()];
+        for (row, timer) in self.rows.iter().enumerate() {
+            let wanted = timer.occurrences.iter().filter(|at| ids[at.run as usize] == Some(at.id as usize));
+            wanted.for_each(|at| found[at.run as usize] = Some(row));
+        }
+        found
+    }
+
+    fn nest(&mut self, child: usize, parent: usize) {
+        if self.rows[child].parent.is_none() && child != parent && !self.ancestors(parent).any(|outer| outer == child) {
+            self.rows[child].parent = Some(parent);
+        }
+    }
+
+    /// The rows that the files put around `row`, innermost first.
+    pub fn ancestors(&self, row: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.rows[row].parent, |&outer| self.rows[outer].parent)
+    }
+
+    /// A row's name, led by its parent's if another row has the same.
+    pub fn unique_name(&self, row: usize) -> Name {
+        let AlignedTimer { name, parent, .. } = &self.rows[row];
+        let repeated =
+            || self.repeated_names.get_or_init(|| self.rows.iter().map(|row| row.name.clone()).duplicates().collect());
+        match parent.filter(|_| repeated().contains(name)) {
+            Some(parent) => [&*self.rows[parent].name, name].join(Part::PATH_SEPARATOR).into(),
+            None => name.clone(),
+        }
+    }
+
+    /// Joins timers that moved in the tree, are spelled differently or were cut short. That is safe
+    /// only for two that never occur together, and that no third could be taken for.
+    fn match_leftovers(&mut self) {
+        let mut links: Vec<usize> = (0..self.rows.len()).collect();
+        let left = (0..links.len()).filter(|&row| !self.is_in_all(row));
+        let mut left = left.map(|row| (spelling(self.rows[row].first()), row)).sorted().collect_vec();
+        // Each round can match the children of parents that the last one matched.
+        loop {
+            let pairs = self.respelt(&left, &links).into_iter().chain(self.cut_short(&left)).sorted().collect_vec();
+            let joined = pairs.into_iter().filter(|&(a, b)| self.join(a.min(b), a.max(b), &mut links)).count();
+            if joined == 0 {
+                return self.drop_joined(&links);
+            }
+            left.retain(|&(_, row)| links[row] == row && !self.is_in_all(row));
+        }
+    }
+
+    /// `left` is sorted by spelling.
+    fn respelt(&self, left: &[(String, usize)], links: &[usize]) -> Vec<(usize, usize)> {
+        let pairs = left.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1).flat_map(|alike| {
+            let parent = |row: usize| Some(joined_to(links, self.rows[row].parent.filter(|_| alike.len() > 2)?));
+            let siblings = alike.iter().map(|&(_, row)| (parent(row), row)).into_group_map();
+            siblings.into_values().filter_map(|rows| rows.into_iter().collect_tuple())
+        });
+        pairs.collect()
+    }
+
+    fn cut_short(&self, left: &[(String, usize)]) -> Vec<(usize, usize)> {
+        let long = left.iter().enumerate().filter(|(_, (_, row))| self.rows[*row].name.len() >= SHORTEST_CUT);
+        let pairs = long.filter_map(|(at, (cut, row))| {
+            let longer = left[at + 1..].iter().take_while(|(other, _)| other.starts_with(cut));
+            let (whole, other) = longer.exactly_one().ok().filter(|_| at == 0 || left[at - 1].0 != *cut)?;
+            // Names that differ only in a number at the end are different timers.
+            whole[cut.len()..].contains(char::is_alphabetic).then_some((*row, *other))
+        });
+        pairs.collect()
+    }
+
+    /// False if either is joined already, or they occur together.
+    fn join(&mut self, first: usize, later: usize, links: &mut [usize]) -> bool {
+        let is_in_first = |at: &Occurrence| self.timer(first, at.run as usize).is_some();
+        if links[first] != first || links[later] != later || self.rows[later].occurrences.iter().any(is_in_first) {
+            return false;
+        }
+        let (occurrences, path) = (std::mem::take(&mut self.rows[later].occurrences), self.rows[later].path.clone());
+        self.rows[first].occurrences.extend(occurrences);
+        self.rows[first].occurrences.sort_by_key(|at| at.run);
+        (self.rows[first].later_path, links[later]) = (Some(path), first);
+        true
+    }
+
+    fn drop_joined(&mut self, links: &[usize]) {
+        let remaining = (0..links.len()).filter(|&row| links[row] == row).collect_vec();
+        if remaining.len() == links.len() {
+            return;
+        }
+        let parents = remaining.iter().map(|&row| self.rows[row].parent).collect_vec();
+        self.rows.retain(|row| !row.occurrences.is_empty());
+        self.rows.iter_mut().for_each(|row| row.parent = None);
+        for (row, parent) in parents.into_iter().enumerate() {
+            if let Some(Ok(parent)) = parent.map(|parent| remaining.binary_search(&joined_to(links, parent))) {
+                self.nest(row, parent);
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Divides a change in a run's time among its timers, so that a ranking names causes.
+//!
+//! A timer's own change is what it gained outside the timers in it, unless it gained that by waiting.
+//! If one of eight ranks takes 4 s longer in `work`, and the others wait for it in `gather`:
+//!
+//! | Timer | Slowest rank | Mean | Fastest rank | Own | Why |
+//! |---|---|---|---|---|---|
+//! | `step`, which holds both | +4 s | +4 s | +4 s | 0 s | The means of the two inside it add up to its own |
+//! | `work` | +4 s | +0.5 s | 0 s | 4 s | The run goes by its slowest rank |
+//! | `gather` | +4 s | +3.5 s | 0 s | 0 s | The one rank that did not gain is the slowest in `work` |
+
+use itertools::Itertools;
+use laggard_model::{Kind, Stat};
+use rustc_hash::FxHashMap;
+
+use super::{Aligned, Confidence, Nesting};
+use crate::policy;
+
+/// How many seconds a timer gained, by each statistic that both sides have.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Growth {
+    pub max: Option<f64>,
+    pub mean: Option<f64>,
+    pub min: Option<f64>,
+    pub exclusive: Option<f64>,
+}
+
+impl Growth {
+    pub fn from_fn(gain: impl Fn(Stat) -> Option<f64>) -> Self {
+        Self { max: gain(Stat::Max), mean: gain(Stat::Mean), min: gain(Stat::Min), exclusive: gain(Stat::Exclusive) }
+    }
+
+    pub fn by(self, stat: Stat) -> Option<f64> {
+        match stat {
+            Stat::Max => self.max,
+            Stat::Mean => self.mean,
+            Stat::Min => self.min,
+            Stat::Exclusive => self.exclusive,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Blame {
+    /// The timer's gain, children included.
+    pub seconds: f64,
+    /// The statistic behind `seconds`.
+    pub stat: Stat,
+    /// The part that is neither in the timers nested in it nor waiting for other ranks.
+    pub own: f64,
+    /// The mean's gain outside the timers nested in it. In a tree, these add up to the root's.
+    pub own_mean: f64,
+    /// It grew because its ranks wait there for others.
+    pub waits: bool,
+}
+
+impl Blame {
+    /// Whether the change is in good part the timer's own, and not that of the timers in it or of a wait.
+    pub fn is_cause(&self) -> bool {
+        self.own != 0.0 && self.own.abs() >= policy::OWN_SHARE * self.seconds.abs()
+    }
+}
+
+/// A timer may gain this much more than the whole run before its slowest rank is doubted.
+const CREDIBLE: f64 = 1.25;
+
+/// Where nesting is only likely, less than this share of a row's change is as likely to be a neighbour's as a child's.
+const CONVINCING: f64 = 0.5;
+/// A row that changes this much more than the one that it seems to be in is its neighbour.
+const MOST_CHANGE: f64 = 1.2;
+/// The timer that a rank is waited for in is sought among so many of those in which it lost most.
+const MOST_AWAITED: usize = 32;
+
+/// The smaller of two changes, or 0 if they go opposite ways.
+fn lesser(a: f64, b: f64) -> f64 {
+    match () {
+        () if a * b <= 0.0 => 0.0,
+        () if a.abs() < b.abs() => a,
+        () => b,
+    }
+}
+
+/// `growth` is by row, and `run_growth` is what the whole run gained.
+pub(crate) fn assign(
+    aligned: &Aligned<'_>,
+    nesting: &Nesting,
+    growth: &[Growth],
+    run_growth: f64,
+    stat: Stat,
+) -> Vec<Option<Blame>> {
+    // Work with growth that goes the run's way, so that a speed-up is explained like a slowdown.
+    let sign = if run_growth < 0.0 { -1.0 } else { 1.0 };
+    let (in_children, waiting) = (in_children(aligned, nesting, growth), waiting(aligned, growth, sign));
+    let blame = |(row, gain): (usize, &Growth)| {
+        // Ranks that gain more than the run did are off its critical path: they idle in this timer.
+        let idles = stat == Stat::Max && sign * gain.max? > CREDIBLE * run_growth.abs();
+        let stat =
+            if idles && gain.mean.is_some_and(|mean| sign * mean < run_growth.abs()) { Stat::Mean } else { stat };
+        let seconds = gain.by(stat)?;
+        // Only means can be taken from one another; maxima belong to different ranks.
+        let outside_children = in_children[row].zip(gain.mean).map(|(children, all)| all - children);
+        // A flat list does not say what a timer's children are, but it may say what is left without them.
+        let outside_children =
+            gain.exclusive.filter(|_| !aligned.rows[row].part.structure.is_tree()).or(outside_children);
+        let (own_mean, outside_children) =
+            (outside_children.or(gain.mean).unwrap_or(seconds), outside_children.unwrap_or(seconds));
+        let kind = if waiting[row] { Kind::Wait } else { aligned.rows[row].first().kind };
+        let own = match kind {
+            Kind::Umbrella => 0.0,
+            // The rank that is waited for does not wait, so what it pays is the true cost.
+            Kind::Wait => lesser(outside_children, gain.min.unwrap_or(0.0)),
+            // Ranks wait in MPI for the slowest, whose own time is blamed where it is spent.
+            Kind::Mpi => lesser(outside_children, gain.mean.unwrap_or(seconds)),
+            _ => outside_children,
+        };
+        Some(Blame { seconds, stat, own: lesser(own, seconds), own_mean, waits: kind == Kind::Wait })
+    };
+    growth.iter().enumerate().map(blame).collect()
+}
+
+/// By row, the part of its mean's gain that is that of the rows inside it, if any are known to be.
+fn in_children(aligned: &Aligned<'_>, nesting: &Nesting, growth: &[Growth]) -> Vec<Option<f64>> {
+    let mut in_children: Vec<Option<f64>> = vec![None; growth.len()];
+    // By row, the loss and the gain that the rows which seem to be inside it show, as sizes.
+    let mut shown = vec![[0.0_f64; 2]; growth.len()];
+    // The same of the rows that changed too much to be inside it, and so count for a row further out.
+    let mut passed = shown.clone();
+    for &row in nesting.outermost_first.iter().rev() {
+        let own = growth[row].mean.unwrap_or(0.0);
+        let share = shown[row][usize::from(own > 0.0)] / own.abs();
+        if own != 0.0 && share >= CONVINCING {
+            in_children[row] = Some(own * share.min(1.0));
+        }
+        let Some(link) = nesting.links[row].filter(|link| link.confidence > Confidence::Guessed) else { continue };
+        let (timer, parent) = (aligned.latest(row), aligned.latest(link.parent));
+        if link.confidence == Confidence::Stated {
+            // A child that few ranks run adds little to its parent's mean.
+            let weight = timer.share_of(parent.ranks.filter(|_| parent.gap.is_none()));
+            growth[row].mean.into_iter().for_each(|mean| *in_children[link.parent].get_or_insert(0.0) += mean * weight);
+            continue;
+        }
+        let weight = f64::from(timer.ranks.unwrap_or(1)) / f64::from(parent.ranks.unwrap_or(1));
+        let outer = growth[link.parent].mean.unwrap_or(0.0);
+        for (way, sign) in [-1.0, 1.0].into_iter().enumerate() {
+            for change in [shown[row][way].max(sign * own), passed[row][way]].map(|change| weight * change) {
+                let is_neighbour = link.confidence == Confidence::Likely && change > MOST_CHANGE * sign * outer;
+                (if is_neighbour { &mut passed } else { &mut shown })[link.parent][way] += change;
+            }
+        }
+    }
+    in_children
+}
+
+/// By row, whether it waits though its kind does not say so. Such a timer grows on every rank but the
+/// one that is waited for, and that rank is the slowest in another timer, which grew by as much.
+fn waiting(aligned: &Aligned<'_>, growth: &[Growth], sign: f64) -> Vec<bool> {
+    let slower = |row: usize| if sign > 0.0 { aligned.latest(row) } else { aligned.rows[row].first() };
+    // The mean's gain over the maximum's: small for a straggler, and near 1 for those who wait for it.
+    let breadth = |row: usize| growth[row].mean.zip(growth[row].max).map_or(1.0, |(mean, max)| mean / max);
+    let lag = |row: usize| sign * growth[row].max.unwrap_or(0.0);
+    let late = (0..growth.len()).filter(|&row| lag(row) > 0.0 && breadth(row) < 0.95 && !slower(row).kind.may_wait());
+    let mut by_rank: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
+    for row in late.sorted_by(|a, b| lag(*b).total_cmp(&lag(*a))) {
+        slower(row).max_rank.into_iter().for_each(|rank| by_rank.entry(rank).or_default().push(row));
+    }
+    let waits = |row: usize| {
+        let (mean, min, kind) = (growth[row].mean?, growth[row].min?, aligned.rows[row].first().kind);
+        let may_wait = matches!(kind, Kind::Unknown | Kind::Exchange) && sign * mean > 0.0 && min / mean < 0.5;
+        let is_awaited = |&other: &usize| {
+            lag(other) > 0.5 * sign * mean
+                && (kind == Kind::Exchange || breadth(other) < breadth(row) - 0.3)
+                && other != row
+                && !aligned.ancestors(row).any(|outer| outer == other)
+        };
+        Some(may_wait && by_rank.get(&slower(row).min_rank?)?.iter().take(MOST_AWAITED).any(is_awaited))
+    };
+    (0..growth.len()).map(|row| waits(row) == Some(true)).collect()
+}

@@ -1,0 +1,272 @@
+//! What is nested in what: as the files state it, and where they do not, as the rows suggest.
+//!
+//! A timer is first used while its parent runs, so in a list in order of first use a row's
+//! descendants come straight after it. They are no larger than it in any run, and the large ones are
+//! called at least as often. A row goes inside the nearest earlier one that can so hold it and has
+//! room left, unless it is needed to fill an outer one:
+//!
+//! ```text
+//! step      100 s
+//! dynamics   60 s   in step
+//! physics    40 s   would fit in dynamics, but 60 + 40 fills step, so the two are siblings
+//! ```
+
+use itertools::Itertools;
+use laggard_model::{Kind, Part, Stat, Structure, Timer};
+
+use super::Aligned;
+
+/// Allows for the rounding of printed times.
+const SLACK: f64 = 1.005;
+/// A row of this share of the outer one's time is called whenever that is, and needs room in it.
+/// A smaller one may have other callers, whose time it holds too.
+const LARGE: f64 = 0.1;
+/// Rows fill their parent if they leave no more than this share of it.
+const GAP: f64 = 0.02;
+/// Many small rows can fill any gap by chance, so only a few large ones are moved up to do so.
+const LEAST_MOVED: f64 = 0.05;
+const MOST_MOVED: usize = 4;
+/// Keeps the work in step with the number of rows.
+const MOST_FOLLOWING: usize = 1000;
+
+/// How far a link can be trusted, the least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    /// The row fits there, in a list whose order need not mean anything.
+    Guessed,
+    /// The row fits there, in a list in order of first use. It may yet be a neighbour.
+    Likely,
+    /// As `Likely`, and the parent's children add up to it.
+    Filled,
+    Stated,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub parent: usize,
+    pub confidence: Confidence,
+}
+
+pub struct Nesting {
+    /// By row.
+    pub links: Vec<Option<Link>>,
+    /// Every row after its parent. Chains can be as long as the list, so walk this and not each row's ancestors.
+    pub outermost_first: Vec<usize>,
+}
+
+/// Rank-seconds in each of up to two runs; NaN where the row is absent, which makes every comparison false.
+type Sizes = [f64; 2];
+
+/// A row as the inference sees it.
+struct Listed<'a> {
+    timers: [Option<&'a Timer>; 2],
+    sizes: Sizes,
+    stated_parent: Option<usize>,
+    structure: Structure,
+}
+
+fn exceeds(sizes: Sizes, share: f64, of: Sizes) -> bool {
+    (0..2).any(|run| sizes[run] > share * of[run])
+}
+
+/// What is left of `sizes` without `taken`.
+fn less(sizes: Sizes, taken: Sizes) -> Sizes {
+    std::array::from_fn(|run| sizes[run] - if taken[run].is_nan() { 0.0 } else { taken[run] })
+}
+
+impl<'a> Listed<'a> {
+    fn new(timers: [Option<&'a Timer>; 2], stated_parent: Option<usize>, structure: Structure) -> Self {
+        let size = |timer: &Timer| timer.time(Stat::Mean).unwrap_or(0.0) * f64::from(timer.ranks.unwrap_or(1));
+        Self { timers, sizes: timers.map(|timer| timer.map_or(f64::NAN, size)), stated_parent, structure }
+    }
+
+    /// An umbrella's time is that of rows elsewhere, so it has no place in the order.
+    fn is_inferred(&self) -> bool {
+        let has_place = self.timers.iter().flatten().next().is_some_and(|timer| timer.kind != Kind::Umbrella);
+        has_place && !self.structure.is_tree() && self.stated_parent.is_none()
+    }
+
+    fn may_hold(&self, inner: &Self) -> bool {
+        let mut pairs = (0..2).filter_map(|run| Some((run, self.timers[run]?, inner.timers[run]?))).peekable();
+        pairs.peek().is_some()
+            && pairs.all(|(run, outer_timer, inner_timer)| {
+                let is_rarer =
+                    inner_timer.calls.zip(outer_timer.calls).is_some_and(|(inner, outer)| inner < 0.9 * outer);
+                let is_apart = inner_timer.phase.zip(outer_timer.phase).is_some_and(|(inner, outer)| inner != outer);
+                let (size, outer) = (inner.sizes[run], self.sizes[run]);
+                size <= SLACK * outer && !(size > LARGE * outer && (is_rarer || is_apart))
+            })
+    }
+
+    fn is_overfull(&self, room: Sizes) -> bool {
+        exceeds(room.map(|left| -left), SLACK - 1.0, self.sizes)
+    }
+
+    fn is_filled(&self, room: Sizes) -> bool {
+        !self.is_overfull(room) && !exceeds(room, GAP, self.sizes)
+    }
+}
+
+/// The rows that are children of `outer` and add up to it, if there are such. `following` may all be inside it.
+fn filling(
+    rows: &[Listed<'_>],
+    outer: &Listed<'_>,
+    following: impl Iterator<Item = usize> + Clone,
+) -> Option<Vec<usize>> {
+    let mut room = outer.sizes;
+    let fits = |&row: &usize| {
+        room = less(room, rows[row].sizes);
+        !outer.is_overfull(room)
+    };
+    let leaves = following.clone().take_while(fits).collect_vec();
+    if outer.is_filled(room) {
+        return Some(leaves);
+    }
+    let (mut children, mut inner, mut room) = (Vec::<usize>::new(), Vec::new(), outer.sizes);
+    for row in following.take(MOST_FOLLOWING) {
+        if children.last().is_some_and(|&child| rows[child].may_hold(&rows[row])) {
+            inner.extend(exceeds(rows[row].sizes, LEAST_MOVED, outer.sizes).then_some(row));
+        } else if outer.is_overfull(less(room, rows[row].sizes)) {
+            break;
+        } else {
+            room = less(room, rows[row].sizes);
+            children.push(row);
+        }
+        if outer.is_filled(room) {
+            return Some(children);
+        }
+    }
+    let largest = |row: &usize| rows[*row].sizes[0].max(rows[*row].sizes[1]);
+    let mut moved = 0;
+    for row in inner.into_iter().sorted_by(|a, b| largest(b).total_cmp(&largest(a))) {
+        if moved < MOST_MOVED && !outer.is_filled(room) && !outer.is_overfull(less(room, rows[row].sizes)) {
+            (room, moved) = (less(room, rows[row].sizes), moved + 1);
+            children.push(row);
+        }
+    }
+    outer.is_filled(room).then_some(children)
+}
+
+fn infer(rows: &[Listed<'_>]) -> Vec<Option<Link>> {
+    let stated = |row: &Listed<'_>| Some(Link { parent: row.stated_parent?, confidence: Confidence::Stated });
+    let mut links = rows.iter().map(stated).collect_vec();
+    let listed = (0..rows.len()).filter(|&row| rows[row].is_inferred()).collect_vec();
+    // The rows that later ones may be inside, innermost last, each with the room that it has left.
+    let mut open: Vec<(usize, Sizes)> = Vec::new();
+    for (position, &row) in listed.iter().enumerate() {
+        let (own, filled_parent) = (&rows[row], links[row].map(|link| link.parent));
+        let holds = |outer: usize, room: Sizes| match filled_parent {
+            Some(parent) => outer <= parent,
+            None => {
+                let needs_room = exceeds(own.sizes, LARGE, rows[outer].sizes);
+                rows[outer].may_hold(own) && !(needs_room && rows[outer].is_overfull(less(room, own.sizes)))
+            }
+        };
+        while open.pop_if(|(outer, room)| !holds(*outer, *room)).is_some() {}
+        let is_ordered = own.structure == Structure::FirstUse;
+        if let Some((parent, room)) = open.last_mut() {
+            *room = less(*room, own.sizes);
+            let confidence = if is_ordered { Confidence::Likely } else { Confidence::Guessed };
+            links[row].get_or_insert(Link { parent: *parent, confidence });
+        }
+        open.push((row, own.sizes));
+        let following = listed[position + 1..].iter().copied();
+        let following = following.take_while(|&next| links[next].is_none() && own.may_hold(&rows[next]));
+        let confidence = if is_ordered { Confidence::Filled } else { Confidence::Guessed };
+        for child in
+            exceeds(own.sizes, 0.0, own.sizes).then(|| filling(rows, own, following)).flatten().unwrap_or_default()
+        {
+            links[child] = Some(Link { parent: row, confidence });
+        }
+    }
+    links
+}
+
+impl Nesting {
+    /// Of one report's timers.
+    pub fn of(part: &Part) -> Self {
+        Self::new(
+            &part
+                .timers
+                .iter()
+                .map(|timer| Listed::new([Some(timer), None], timer.parent, part.structure))
+                .collect_vec(),
+        )
+    }
+
+    /// Of several runs' timers. What is inferred holds in both the first run and the last.
+    pub fn of_aligned(aligned: &Aligned<'_>) -> Self {
+        let listed = aligned.rows.iter().enumerate().map(|(at, row)| {
+            Listed::new([0, aligned.run_count() - 1].map(|run| aligned.timer(at, run)), row.parent, row.part.structure)
+        });
+        Self::new(&listed.collect_vec())
+    }
+
+    fn new(rows: &[Listed<'_>]) -> Self {
+        let links = infer(rows);
+        let mut children = vec![Vec::new(); links.len()];
+        links
+            .iter()
+            .enumerate()
+            .filter_map(|(row, link)| Some((row, (*link)?)))
+            .for_each(|(row, link)| children[link.parent].push(row));
+        let (mut outermost_first, mut done) = (links.iter().positions(Option::is_none).collect_vec(), 0);
+        while let Some(&row) = outermost_first.get(done) {
+            outermost_first.append(&mut children[row]);
+            done += 1;
+        }
+        Self { links, outermost_first }
+    }
+
+    /// The row around `row`, if that is at least so sure.
+    pub fn parent(&self, row: usize, least: Confidence) -> Option<usize> {
+        self.links[row].filter(|link| link.confidence >= least).map(|link| link.parent)
+    }
+
+    /// By row, the nearest row around it that is `chosen`, through links that are at least so sure.
+    pub fn nearest(&self, least: Confidence, chosen: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+        let mut nearest = vec![None; self.links.len()];
+        for &row in &self.outermost_first {
+            nearest[row] =
+                self.parent(row, least).and_then(|parent| if chosen(parent) { Some(parent) } else { nearest[parent] });
+        }
+        nearest
+    }
+
+    /// Whether any link is inferred from the order of first use.
+    pub fn goes_by_order(&self) -> bool {
+        self.links.iter().flatten().any(|link| matches!(link.confidence, Confidence::Likely | Confidence::Filled))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The parents of rows that are given as time and calls.
+    fn parents(rows: &[(f64, f64)]) -> Vec<Option<usize>> {
+        let timer = |&(mean, calls): &(f64, f64)| Timer { mean: Some(mean), calls: Some(calls), ..Timer::default() };
+        let part = Part { timers: rows.iter().map(timer).collect(), ..Part::new("run", Structure::FirstUse) };
+        let nesting = Nesting::of(&part);
+        (0..rows.len()).map(|row| nesting.parent(row, Confidence::Likely)).collect()
+    }
+
+    #[test]
+    fn rows_that_fill_their_parent_are_siblings() {
+        assert_eq!(parents(&[(100.0, 1.0), (50.0, 9.0), (30.0, 9.0), (20.0, 9.0)]), [None, Some(0), Some(0), Some(0)]);
+        let with_children = parents(&[(100.0, 1.0), (60.0, 9.0), (35.0, 9.0), (40.0, 9.0), (22.0, 9.0)]);
+        assert_eq!(with_children, [None, Some(0), Some(1), Some(0), Some(3)]);
+        let many = parents(&[[(100.0, 1.0)].as_slice(), &[(0.05, 9.0); 2000]].concat());
+        assert!(many[1..].iter().all(|&parent| parent == Some(0)));
+    }
+
+    #[test]
+    fn rows_that_leave_a_gap_go_in_the_nearest_that_can_hold_them() {
+        assert_eq!(parents(&[(100.0, 1.0), (60.0, 9.0), (25.0, 9.0)]), [None, Some(0), Some(1)]);
+    }
+
+    #[test]
+    fn a_larger_or_rarer_row_is_not_inside() {
+        assert_eq!(parents(&[(100.0, 5.0), (200.0, 5.0), (30.0, 1.0)]), [None; 3]);
+    }
+}

@@ -1,0 +1,49 @@
+//! What changed between two runs, or two sets of repeats, and why.
+
+use laggard_model::Run;
+
+use crate::findings::{self, Finding};
+use crate::measures::changes::{self, Change};
+use crate::measures::sides::Sides;
+use crate::{Notice, Result, Selection, basis, policy};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub basis: basis::Options,
+    pub selection: Selection,
+}
+
+pub struct Difference<'a> {
+    pub sides: Sides<'a>,
+    /// Of the timers that were asked for, the likeliest causes first.
+    pub changes: Vec<Change>,
+    pub findings: Vec<Finding<'a>>,
+    /// The part of the change that no timer has. None if only some timers were asked for, or nothing changed.
+    pub unexplained: Option<f64>,
+}
+
+impl Difference<'_> {
+    /// The changes that are the timers' own, and large enough to list.
+    pub fn causes(&self) -> impl Iterator<Item = &Change> {
+        let (old, new) = self.sides.totals();
+        let least = (policy::LEAST_LISTED * old).max(0.02 * (new - old).abs());
+        let is_cause =
+            move |change: &&Change| change.blame.is_some_and(|blame| blame.is_cause() && blame.own.abs() >= least);
+        self.changes.iter().filter(|change| change.is_measured).filter(is_cause)
+    }
+}
+
+pub fn diff<'a>(
+    old: &'a [Run],
+    new: &'a [Run],
+    options: &Options,
+    notices: &mut Vec<Notice<'a>>,
+) -> Result<'a, Difference<'a>> {
+    let sides = Sides::new(old.iter().collect(), new.iter().collect(), &options.basis)?;
+    options.selection.check_against(&sides.basis)?;
+    notices.extend(sides.doubts().into_iter().map(Notice::Doubt));
+    let changes = changes::rank(&sides, &options.selection);
+    let unexplained = changes::unexplained(&sides, &changes).filter(|_| options.selection.is_everything());
+    let difference = Difference { sides, changes, findings: Vec::new(), unexplained };
+    Ok(Difference { findings: findings::change::slowdowns(&difference.sides, difference.causes()), ..difference })
+}

@@ -1,0 +1,97 @@
+//! Why a question cannot be answered. `laggard-present` puts these into words.
+
+use laggard_model::{Name, Run, Stat, Timer};
+
+pub type Result<'a, T> = std::result::Result<T, Error<'a>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Old,
+    New,
+}
+
+#[derive(Clone, Debug)]
+pub enum Error<'a> {
+    UnknownComponent {
+        wanted: String,
+        known: Vec<Name>,
+    },
+    NoDetailLevels,
+    /// `None` if the selection as a whole matches nothing.
+    NoTimerMatches(Option<String>),
+    EmptyGroup(String),
+    UnknownPart {
+        run: &'a Run,
+        wanted: String,
+    },
+    UnknownAxis(String),
+    NoTime(&'a Run, NoTime<'a>),
+    /// Only some of the runs tell their run phase from start-up.
+    UnlikePhases,
+    /// Lengths are to go by simulated days, which some run does not state.
+    NoDays,
+    /// Lengths are to go by this timer's calls, which some run does not count.
+    Uncounted(String),
+    NoRunOn(Side),
+    NotRepeats(Side, [&'a Run; 2]),
+    Incomplete(&'a Run),
+    NoCompleteBaseline,
+    NoSizeAndTime,
+    OneSize {
+        axis: String,
+        size: f64,
+    },
+    /// The names of experiments that each have one size.
+    OneSizeEach(Vec<String>),
+    /// One series is needed, and there are so many.
+    SeveralSeries(usize),
+    TooFewSizes {
+        series: String,
+        sizes: Vec<f64>,
+    },
+    NoHistory,
+    NoEfficiency(&'a Run, NoEfficiency<'a>),
+    NoRanks(&'a Run, NoRanks),
+    NoIo(Vec<&'a Run>),
+    NoTimestamps,
+    UnlikeRecipes,
+}
+
+/// Why a run has no measured time.
+#[derive(Clone, Debug)]
+pub enum NoTime<'a> {
+    NoTimers,
+    LacksTimer(String),
+    /// No timer is known to span the run.
+    NoTotal,
+    StillRunning(&'a Timer),
+    LacksStat(&'a Timer, Stat),
+    Zero,
+}
+
+/// Why a run has no POP metrics.
+#[derive(Clone, Copy, Debug)]
+pub enum NoEfficiency<'a> {
+    /// What its reader found wrong with its MPI times.
+    Fault(&'a str),
+    NoMpiTime,
+    TooShort,
+}
+
+/// Why a run's ranks cannot be compared.
+#[derive(Clone, Debug)]
+pub enum NoRanks {
+    /// It has no times by rank, and names no timer's slowest rank.
+    NothingByRank,
+    LacksTimer(String),
+    /// A rank was asked for, and the run has only a summary.
+    OnlySummary,
+    /// `timer` is `None` for MPI time. The run has `count` ranks, from `first` to `last`.
+    LacksRank {
+        rank: u32,
+        timer: Option<Name>,
+        count: usize,
+        first: u32,
+        last: u32,
+    },
+}

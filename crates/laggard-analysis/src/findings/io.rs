@@ -1,0 +1,94 @@
+//! What is wrong with a run's I/O.
+
+use laggard_model::statistics::descending;
+use laggard_model::{IoFlow, IoLayer, IoPlace, Run};
+
+use super::{Cause, Claim, Finding};
+use crate::measures::io::{self, Cost};
+use crate::policy;
+
+pub fn proposals(run: &Run) -> Vec<Finding<'_>> {
+    let Some(cost) = Cost::of(run) else { return Vec::new() };
+    let matters =
+        |seconds: f64, share: f64| seconds >= (share * run.elapsed.unwrap_or(0.0)).max(policy::LEAST_IO_SECONDS);
+    let stored = io::layers(run).iter().filter(|layer| layer.place != IoPlace::Library);
+    let mut found: Vec<Finding<'_>> = stored.filter_map(|layer| habits(run, layer)).flatten().flatten().collect();
+    found.retain(|habit| matters(habit.seconds.unwrap_or(0.0), policy::LEAST_SHARE));
+    let largest = found.iter().filter_map(|habit| habit.seconds).fold(0.0, f64::max);
+    if largest < 0.3 * cost.seconds && matters(cost.seconds, policy::MUCH_IO) {
+        let much = Finding::new(run, Cause::Io { layer: cost.layer, seconds: cost.seconds }, cost.seconds, run.elapsed);
+        found.push(much.claiming(Claim::Transfers).claiming(Claim::Metadata));
+    }
+    // The others wait for a rank that does I/O of its own.
+    let largest = found.iter_mut().min_by(|a, b| descending(a.seconds, b.seconds));
+    largest.filter(|_| cost.rank.is_some()).into_iter().for_each(|found| found.claims.push(Claim::Waiting));
+    found
+}
+
+fn small_accesses(flow: IoFlow) -> Option<f64> {
+    let bins = flow.by_size?.into_iter().zip(IoFlow::SIZES);
+    Some(
+        bins.filter(|(_, (_, most))| most.is_some_and(|most| most <= policy::SMALL_ACCESS))
+            .map(|bin| bin.0 as f64)
+            .sum(),
+    )
+}
+
+/// Each has the part of the layer's time that it can affect, which is more than it costs.
+fn habits<'a>(run: &'a Run, layer: &'a IoLayer) -> Option<[Option<Finding<'a>>; 3]> {
+    let (seconds, sums) = (io::time(layer)?, layer.sums?);
+    let metadata = sums.seconds().map(|parts| parts[2] / parts.iter().sum::<f64>())?;
+    let accesses = sums.read.calls as f64 + sums.write.calls as f64;
+    let share = |count: Option<f64>| {
+        count
+            .filter(|&count| count >= policy::MANY_ACCESSES && count > accesses / 2.0)
+            .map(|count| (count / accesses).min(1.0))
+    };
+    let of_transfers =
+        |cause| Finding::new(run, cause, seconds * (1.0 - metadata), run.elapsed).claiming(Claim::Transfers);
+    let small = small_accesses(sums.read).zip(small_accesses(sums.write)).map(|(read, write)| read + write);
+    Some([
+        share(small).map(|share| of_transfers(Cause::SmallAccesses { layer, share, accesses })),
+        share(sums.misaligned.map(|count| count as f64))
+            .map(|share| of_transfers(Cause::MisalignedAccesses { layer, share, accesses })),
+        (metadata > policy::MUCH_METADATA).then(|| {
+            let cause = Cause::Metadata { layer, share: metadata, opens: sums.opens };
+            Finding::new(run, cause, seconds * metadata, run.elapsed).claiming(Claim::Metadata)
+        }),
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use laggard_model::{IoSums, IoTimes};
+
+    use super::*;
+
+    /// A run of 20 s whose 5000 writes take `seconds`.
+    fn found(seconds: f64, small: u64, misaligned: u64, metadata: f64) -> Vec<(&'static str, f64)> {
+        let by_size = Some([0, small, 0, 0, 5000 - small, 0, 0, 0, 0, 0]);
+        let write = IoFlow { bytes: 1 << 20, calls: 5000, time: 1.0 - metadata, by_size };
+        let read = IoFlow { by_size: Some([0; 10]), ..IoFlow::default() };
+        let sums = Some(IoSums { read, write, metadata, opens: 9, misaligned: Some(misaligned) });
+        let layer = IoLayer {
+            place: IoPlace::System,
+            sums,
+            times: Some(IoTimes { own: Vec::new(), shared: seconds }),
+            ..IoLayer::default()
+        };
+        let run = Run { io: Some(vec![layer]), elapsed: Some(20.0), ..Run::new("test", "test") };
+        super::super::testing::kinds(super::super::of_run(&run))
+    }
+
+    #[test]
+    fn each_habit_claims_its_part_of_the_time() {
+        assert_eq!(found(10.0, 4000, 4000, 0.5), [("small accesses", 5.0), ("metadata", 5.0)]);
+        assert_eq!(found(10.0, 0, 4000, 0.0), [("misaligned accesses", 10.0)]);
+        assert_eq!(found(10.0, 100, 100, 0.1), [("io", 10.0)]);
+    }
+
+    #[test]
+    fn habits_do_not_matter_in_little_io() {
+        assert_eq!(found(0.5, 4000, 4000, 0.5), []);
+    }
+}

@@ -1,0 +1,144 @@
+//! What became of each timer between old runs and new ones.
+
+use itertools::Itertools;
+use laggard_model::statistics::descending;
+use laggard_model::{Kind, Stat};
+
+use super::sides::Sides;
+use crate::basis::blame::Blame;
+use crate::{Selection, policy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Matched,
+    Appeared,
+    Vanished,
+    /// It lacks calls on one side.
+    Unfinished,
+    Renamed,
+    Moved,
+}
+
+/// The largest part of a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The number of calls.
+    Calls,
+    /// The slowest rank's time over the mean.
+    Imbalance,
+    TimePerCall,
+    /// The time of a timer whose calls are not counted.
+    Work,
+    Waiting,
+}
+
+pub struct Change {
+    pub row: usize,
+    pub status: Status,
+    pub old: Option<f64>,
+    pub new: Option<f64>,
+    pub blame: Option<Blame>,
+    pub is_measured: bool,
+    pub old_calls: Option<f64>,
+    pub new_calls: Option<f64>,
+    /// The parts of the change that come from the number of calls, and from the ratio of the
+    /// slowest rank to the mean. The rest is from the time of a call.
+    pub from_calls: Option<f64>,
+    pub from_imbalance: Option<f64>,
+}
+
+impl Change {
+    pub fn seconds(&self) -> Option<f64> {
+        self.blame.map(|blame| blame.seconds)
+    }
+
+    pub fn own(&self) -> Option<f64> {
+        self.blame.map(|blame| blame.own)
+    }
+
+    pub fn ratio(&self) -> Option<f64> {
+        self.blame.and(Some(self.new? / self.old?))
+    }
+
+    pub fn from_time_per_call(&self) -> Option<f64> {
+        Some(self.seconds()? - self.from_calls.unwrap_or(0.0) - self.from_imbalance.unwrap_or(0.0))
+    }
+
+    pub fn reason(&self) -> Option<Reason> {
+        let blame = self.blame.filter(|blame| blame.seconds != 0.0)?;
+        let rest = if self.from_calls.is_some() { Reason::TimePerCall } else { Reason::Work };
+        let parts = [
+            (self.from_calls, Reason::Calls),
+            (self.from_imbalance, Reason::Imbalance),
+            (self.from_time_per_call(), rest),
+        ];
+        let shares = parts.map(|(part, reason)| (part.map(|part| part / blame.seconds), reason));
+        let (_, largest) = shares.into_iter().min_by(|a, b| descending(a.0, b.0))?;
+        Some(if blame.waits { Reason::Waiting } else { largest })
+    }
+}
+
+fn change(sides: &Sides<'_>, row: usize, blame: Option<Blame>) -> Change {
+    let (basis, of_row) = (&sides.basis, &sides.basis.rows()[row]);
+    let stat = blame.map_or(basis.measure.stat, |blame| blame.stat);
+    let ([old, new], [old_mean, new_mean]) = (sides.times(row, stat), sides.times(row, Stat::Mean));
+    let [old_calls, new_calls] = [&sides.old, &sides.new].map(|runs| basis.typical_calls(row, runs.clone()));
+    let has_spread = stat == Stat::Max && basis.aligned.timers(row).all(|timer| timer.max.and(timer.mean).is_some());
+    let from_calls = || Some(old? * (new_calls? / old_calls.filter(|&calls| calls > 0.0)? - 1.0));
+    let from_imbalance = || Some(new? - old? * new_mean? / old_mean.filter(|&mean| mean > 0.0 && has_spread)?);
+    let status = match (old, new) {
+        (None, Some(_)) => Status::Appeared,
+        (Some(_), None) => Status::Vanished,
+        _ if blame.is_none() => Status::Unfinished,
+        _ if basis.aligned.timers(row).any(|timer| timer.name != of_row.name) => Status::Renamed,
+        _ if of_row.later_path.is_some() => Status::Moved,
+        _ => Status::Matched,
+    };
+    let (from_calls, from_imbalance) = (blame.and_then(|_| from_calls()), blame.and_then(|_| from_imbalance()));
+    let is_measured = basis.is_measured(row);
+    Change { row, status, old, new, blame, is_measured, old_calls, new_calls, from_calls, from_imbalance }
+}
+
+/// Likeliest causes first: those in the measured time whose own change goes the run's way.
+pub fn rank(sides: &Sides<'_>, selection: &Selection) -> Vec<Change> {
+    let (rows, (old, new)) = (sides.basis.rows(), sides.totals());
+    let blames = sides.basis.blame(&(0..rows.len()).map(|row| sides.growth(row)).collect_vec(), new - old);
+    let changes =
+        (0..rows.len()).filter(|&row| selection.allows_row(&rows[row])).map(|row| change(sides, row, blames[row]));
+    let sign = if new < old && sides.has_changed() { -1.0 } else { 1.0 };
+    let weight = |change: &Change| {
+        let own = change.own().map(|own| sign * own);
+        (change.is_measured && own > Some(0.0), own.map(f64::abs))
+    };
+    changes.sorted_by(|a, b| weight(b).0.cmp(&weight(a).0).then(descending(weight(a).1, weight(b).1))).collect()
+}
+
+/// The change less the timers' own. Only means add up, each weighted by its share of the ranks.
+/// Rows of a flat list can overlap, so for those this is a lower bound.
+pub fn unexplained(sides: &Sides<'_>, changes: &[Change]) -> Option<f64> {
+    let (basis, (old, new)) = (&sides.basis, sides.totals());
+    let along = |change: &Change| {
+        let row = &basis.rows()[change.row];
+        let share = row.first().share_of(basis.runs[0].ranks);
+        if row.part.structure.is_tree() {
+            return Some(change.blame?.own_mean * share);
+        }
+        let mean = sides.growth(change.row).mean?;
+        Some(mean * share).filter(|mean| mean * (new - old) > 0.0 && row.first().kind != Kind::Umbrella)
+    };
+    let explained: f64 = changes.iter().filter(|change| change.is_measured).filter_map(along).sum();
+    let rest = basis.total_row.and_then(|row| sides.growth(row).mean).unwrap_or(new - old) - explained;
+    sides.has_changed().then_some((rest / (new - old)).clamp(0.0, 1.0) * (new - old))
+}
+
+/// The largest change outside the measured time, which is usually in start-up, if it is large enough to be one.
+pub fn elsewhere<'c>(sides: &Sides<'_>, changes: &'c [Change]) -> Option<&'c Change> {
+    let is_outside = |change: &&Change| {
+        !change.is_measured
+            && sides.basis.rows()[change.row].first().phase.is_some()
+            && sides.basis.total_row != Some(change.row)
+    };
+    let size = |change: &Change| change.seconds().map(f64::abs);
+    let largest = changes.iter().filter(is_outside).min_by(|a, b| descending(size(a), size(b)))?;
+    (size(largest)? >= policy::LEAST_CHANGE * sides.totals().0).then_some(largest)
+}

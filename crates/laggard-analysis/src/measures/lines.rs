@@ -1,0 +1,81 @@
+//! Timers, and families of timers, at each size of a series.
+
+use itertools::Itertools;
+use laggard_model::{Name, Stat};
+
+use super::series::Series;
+use crate::{Error, Globs, Result};
+
+/// A named time at each size.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub name: Name,
+    pub times: Vec<Option<f64>>,
+    /// It is the sum of a family's means, and has the family's name.
+    pub is_sum: bool,
+}
+
+/// A family of timers whose names start alike.
+pub struct Group {
+    /// The sum of the members' means, leaving out those known to be nested in another member.
+    pub sum: Line,
+    pub members: Vec<Line>,
+}
+
+pub fn of_row(series: &Series<'_>, row: usize) -> Line {
+    let times = series.points.iter().map(|point| series.time(row, point, series.basis.measure.stat)).collect();
+    Line { name: series.basis.rows()[row].name.clone(), times, is_sum: false }
+}
+
+pub fn total(series: &Series<'_>) -> Line {
+    let times = series.points.iter().map(|point| Some(point.time)).collect();
+    Line { name: series.basis.total_name().into(), times, is_sum: false }
+}
+
+/// The timers that match, in the order of the patterns; `unmatched` hears of those that find none.
+pub fn matching<'a>(series: &Series<'_>, patterns: &Globs, mut unmatched: impl FnMut(Error<'a>)) -> Vec<Line> {
+    let rows = patterns.each().flat_map(|(text, glob)| {
+        let found = series.basis.rows().iter().positions(|row| glob.allow_timer(&row.name, &row.path)).collect_vec();
+        if found.is_empty() {
+            unmatched(Error::NoTimerMatches(Some(text)));
+        }
+        found
+    });
+    rows.unique().map(|row| of_row(series, row)).collect()
+}
+
+pub fn group<'a>(series: &Series<'_>, family: &str) -> Result<'a, Group> {
+    let aligned = &series.basis.aligned;
+    let members = aligned.rows.iter().positions(|row| is_in_family(&row.name, family)).collect_vec();
+    if members.is_empty() {
+        return Err(Error::EmptyGroup(family.to_owned()));
+    }
+    let outermost =
+        members.iter().filter(|&&row| !aligned.ancestors(row).any(|outer| members.binary_search(&outer).is_ok()));
+    let sum_at = |point| outermost.clone().filter_map(|&row| series.time(row, point, Stat::Mean)).reduce(|a, b| a + b);
+    let sum = Line { name: family.into(), times: series.points.iter().map(sum_at).collect(), is_sum: true };
+    Ok(Group { sum, members: members.iter().map(|&row| of_row(series, row)).collect() })
+}
+
+/// `oops::ObsSpace` has `oops::ObsSpace::save` in it, and not `oops::ObsSpaces::ObsSpaces`.
+fn is_in_family(name: &str, family: &str) -> bool {
+    let separates = |c: char| !c.is_alphanumeric();
+    name.strip_prefix(family).is_some_and(|rest| {
+        // Where `::` parts a name, an underscore is inside a part.
+        let at_boundary = if family.contains("::") { rest.starts_with("::") } else { rest.starts_with(separates) };
+        rest.is_empty() || at_boundary || family.ends_with(separates)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn families_match_whole_name_parts() {
+        assert!(is_in_family("oops::ObsSpace::save", "oops::ObsSpace"));
+        assert!(is_in_family("a:radiation", "a") && is_in_family("a:radiation", "a:"));
+        assert!(!is_in_family("oops::ObsSpaces::ObsSpaces", "oops::ObsSpace"));
+        assert!(!is_in_family("oops::ObsError_old::update", "oops::ObsError"));
+    }
+}

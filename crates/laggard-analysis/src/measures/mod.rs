@@ -1,0 +1,19 @@
+//! Numbers on a run or a basis. They say how things are, and leave what matters to the findings.
+
+pub mod call_tree;
+pub mod changes;
+pub mod efficiency;
+pub mod io;
+pub mod layout;
+pub mod lines;
+pub mod losses;
+pub mod rank_calls;
+pub mod scalability;
+pub mod segments;
+pub mod series;
+pub mod shifts;
+pub mod sides;
+pub mod spread;
+pub mod stragglers;
+pub mod totals;
+pub mod uneven;

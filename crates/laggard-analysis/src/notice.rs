@@ -1,0 +1,86 @@
+//! What an analysis left out or doubts. `laggard-present` puts these into words.
+
+use itertools::Itertools;
+use laggard_catalog::{Axis, Contradiction, Difference};
+use laggard_model::Run;
+
+use crate::error::{Error, NoEfficiency, NoTime, Result};
+
+#[derive(Clone, Debug)]
+pub enum Notice<'a> {
+    LeftOut(&'a Run, Use, Omission<'a>),
+    Contradiction(&'a Run, Contradiction),
+    /// The fastest and the slowest of the runs at one size, and the factor between their times.
+    UnlikeRepeats {
+        runs: [&'a Run; 2],
+        size: f64,
+        ratio: f64,
+    },
+    SeveralSeries(usize),
+    SeveralHistories(usize),
+    /// A report has no room for more than so many series.
+    TooManySeries(usize),
+    NoEfficiency(&'a Run, NoEfficiency<'a>),
+    /// So many runs have no record of I/O.
+    WithoutIo(usize),
+    WithoutTimestamps(&'a Run),
+    UnusedThreshold(String),
+    Doubt(Doubt<'a>),
+    /// A study names a timer or a group that the runs lack.
+    Unmatched(Error<'a>),
+    /// One of several runs or series has no answer.
+    Unanswered(Error<'a>),
+}
+
+impl<'a> Notice<'a> {
+    /// The answers that there are, with a notice for each that there is not. With none at all, the first failure.
+    pub(crate) fn for_unanswered<T>(
+        answers: impl Iterator<Item = Result<'a, T>>,
+        notices: &mut Vec<Self>,
+    ) -> Result<'a, Vec<T>> {
+        let (found, mut failures): (Vec<T>, Vec<Error<'a>>) = answers.partition_result();
+        if found.is_empty() && !failures.is_empty() {
+            return Err(failures.swap_remove(0));
+        }
+        notices.extend(failures.into_iter().map(Notice::Unanswered));
+        Ok(found)
+    }
+}
+
+/// What a run is left out of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Series,
+    History,
+    Baseline,
+}
+
+#[derive(Clone, Debug)]
+pub enum Omission<'a> {
+    Incomplete,
+    NoTime(NoTime<'a>),
+    NoSize(Axis),
+    /// Its experiment has no other size.
+    OnlySize,
+    /// No other run repeats it.
+    OnlyRun,
+    UnlikeNewRun,
+    IsNewRun,
+}
+
+/// A reason not to trust a comparison of old and new runs.
+#[derive(Clone, Debug)]
+pub enum Doubt<'a> {
+    /// One side states a length, and nothing relates the other's to it.
+    UnknownLengths,
+    Difference(Difference),
+    /// Only so many timers are on both sides.
+    FewSharedTimers(usize),
+    /// One of the new runs is far slower than their median.
+    SlowRepeat {
+        run: &'a Run,
+        seconds: f64,
+    },
+    /// The new run lacks so many of the baseline's timers.
+    LostTimers(usize),
+}

@@ -1,0 +1,88 @@
+//! The thresholds that decide what is worth saying. Constants of a method, such as a test's
+//! rounding slack, stay beside the method. A share is of the measured time unless it says otherwise.
+
+// Findings in one run.
+
+/// How many findings a run or a series gets.
+pub const MOST_FINDINGS: usize = 5;
+/// A smaller share is not worth a finding.
+pub const LEAST_SHARE: f64 = 0.05;
+/// A rank or node that is behind by a smaller share does not stand out.
+pub const LEAST_LAG: f64 = 0.03;
+/// A timer with this much of another's imbalance, and less time, is the more exact place to look.
+pub const MOST_OF_THE_EXCESS: f64 = 0.7;
+/// In a timer whose slowest rank is less than this factor above the mean, being the slowest is chance.
+pub const LEAST_IMBALANCE: f64 = 1.05;
+/// From this factor between the slowest rank and the mean, a timer is uneven enough to change the advice.
+pub const MUCH_IMBALANCE: f64 = 1.3;
+/// A rank recurs as the slowest if chance would do that less often than this.
+pub const BY_CHANCE: f64 = 0.01;
+/// POP takes a smaller share in MPI for good.
+pub const MUCH_COMMUNICATION: f64 = 0.15;
+/// A message of this many bytes takes no longer than an empty one.
+pub const TINY_MESSAGE: f64 = 1024.0;
+/// So many messages a rank take a while, however small.
+pub const MANY_MESSAGES: f64 = 10_000.0;
+/// Of the whole run.
+pub const MUCH_START_UP: f64 = 0.25;
+/// Of the whole run.
+pub const MUCH_UNTIMED: f64 = 0.2;
+/// Of all ranks' time, lost by components that wait for a slower one.
+pub const MUCH_IDLING: f64 = 0.08;
+/// Ranks that have nothing to do for a smaller share are not called idle.
+pub const IDLE: f64 = 0.25;
+
+// I/O.
+
+/// I/O with no bad habit is a finding only from this share.
+pub const MUCH_IO: f64 = 0.15;
+/// Darshan's run time can be whole seconds, and no allocation is spent on less than this.
+pub const LEAST_IO_SECONDS: f64 = 0.1;
+/// Fewer accesses than this cost little, whatever they are like.
+pub const MANY_ACCESSES: f64 = 1000.0;
+/// So many bytes are small for a parallel file system, whose stripes are 1 MiB or more.
+pub const SMALL_ACCESS: u64 = 100 << 10;
+/// Of a layer's time.
+pub const MUCH_METADATA: f64 = 0.3;
+
+// Series.
+
+/// POP takes an efficiency above this as acceptable.
+pub const GOOD_EFFICIENCY: f64 = laggard_model::Unit::GOOD_EFFICIENCY;
+/// A series that is this efficient has no timer to blame.
+pub const HEALTHY_EFFICIENCY: f64 = 0.9;
+/// Of the time at the largest size, for a timer's loss to be a finding.
+pub const LEAST_LOSS: f64 = 0.03;
+/// A timer grows along a series if it ends at this many times its start.
+pub const GROWS: f64 = 1.1;
+/// A larger size that gains less than this part of the ideal gain has not helped.
+pub const HARDLY_GAINS: f64 = 0.2;
+/// Repeats on a busy machine differ by less than this factor.
+pub const UNLIKE_REPEATS: f64 = 1.5;
+/// What `predict` takes for efficient, unless it is told.
+pub const WANTED_EFFICIENCY: f64 = 0.7;
+/// Advice goes no further than this many times the largest size measured.
+pub const REACH: f64 = 16.0;
+/// To predict from, the measured sizes must span this factor.
+pub const LEAST_SPAN: f64 = 1.5;
+
+// Changes.
+
+/// A change of a smaller share is no change.
+pub const LEAST_CHANGE: f64 = 0.01;
+/// A timer's loss, change or lag of a smaller share is not listed.
+pub const LEAST_LISTED: f64 = 0.002;
+/// A timer is a cause if this part of its change is its own.
+pub const OWN_SHARE: f64 = 0.25;
+/// The slowdown that a gate lets pass where the noise is unknown.
+pub const TOLERANCE: f64 = 0.1;
+/// A gate's chance of a false alarm, shared evenly between the total and all the timers.
+pub const FALSE_ALARMS: f64 = 0.01;
+/// Fewer baseline runs than this give so wide a limit that the tolerance applies as well.
+pub const ENOUGH_BASELINE_RUNS: usize = 5;
+/// In a history, a timer's step or drift must be this part of its own time,
+pub const LEAST_SHIFT: f64 = 0.03;
+/// and this share of the run.
+pub const LEAST_SHIFT_OF_RUN: f64 = 1e-4;
+/// A step needs two runs on each side, so fewer runs than this are no history.
+pub const SHORTEST_HISTORY: usize = 4;

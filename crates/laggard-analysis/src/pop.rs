@@ -1,0 +1,78 @@
+//! The POP hierarchy: efficiency as a product of load balance, communication and computation.
+
+use itertools::Itertools;
+use laggard_model::{Bounds, Run};
+
+use crate::findings::{Cause, Finding, PopFactor, scaling};
+use crate::measures::scalability::{self, PopPoint};
+use crate::measures::series::{self, Series};
+use crate::{Error, Notice, Result, policy};
+
+/// Bounds that overlap by more than this do not say which factor is the worse.
+const OVERLAP: f64 = 0.05;
+
+pub struct Hierarchy<'a> {
+    pub series: Series<'a>,
+    /// Never empty.
+    pub points: Vec<PopPoint<'a>>,
+    /// At the last of the points.
+    pub verdict: Verdict<'a>,
+}
+
+pub enum Verdict<'a> {
+    /// Every factor is good.
+    Good,
+    /// A summary's bounds do not tell imbalance from communication.
+    Undecided,
+    /// Its cause is [`Cause::WorstFactor`].
+    Poor(Box<Finding<'a>>),
+}
+
+pub fn pop<'a>(
+    runs: &'a [Run],
+    options: &series::Options,
+    notices: &mut Vec<Notice<'a>>,
+) -> Result<'a, Vec<Hierarchy<'a>>> {
+    let (mut found, mut left_out) = (Vec::new(), Vec::new());
+    for sized in series::sized(runs, options, notices)? {
+        let series = Series::new(sized, options, notices)?;
+        let points = scalability::points(&series, |run, cause| left_out.push((run, cause)));
+        found.extend(points.last().map(verdict).map(|verdict| Hierarchy { series, points, verdict }));
+    }
+    match left_out.first() {
+        Some(&(run, cause)) if found.is_empty() => return Err(Error::NoEfficiency(run, cause)),
+        _ => notices.extend(left_out.into_iter().map(|(run, cause)| Notice::NoEfficiency(run, cause))),
+    }
+    Ok(found)
+}
+
+/// Names the factor that loses most.
+fn verdict<'a>(point: &PopPoint<'a>) -> Verdict<'a> {
+    let (metrics, hybrid) = (&point.metrics, point.metrics.hybrid());
+    let factors = [
+        (PopFactor::Computation, point.computation().map(Bounds::exactly)),
+        (PopFactor::LoadBalance, Some(metrics.load_balance())),
+        (PopFactor::Communication, Some(metrics.communication())),
+        (PopFactor::OpenMp, hybrid.map(|hybrid| Bounds::exactly(hybrid.openmp))),
+        (PopFactor::Offload, hybrid.and_then(|hybrid| hybrid.offload).map(Bounds::exactly)),
+    ];
+    let factors = factors.into_iter().filter_map(|(factor, value)| Some((factor, value?)));
+    let factors = factors.sorted_by(|a, b| a.1.middle().total_cmp(&b.1.middle())).collect_vec();
+    let ((factor, value), (_, next)) = (factors[0], factors[1]);
+    if point.global().unwrap_or(metrics.parallel()).min(value.low) >= policy::GOOD_EFFICIENCY {
+        return Verdict::Good;
+    } else if value.high > next.low + OVERLAP {
+        return Verdict::Undecided;
+    }
+    // The same figures as the findings of a series give.
+    let (parallel, elapsed) = (scaling::parallel_losses(point), metrics.times.elapsed * point.stretch);
+    let seconds = match factor {
+        PopFactor::Computation => scaling::computation_seconds(point, &parallel).unwrap_or(0.0),
+        PopFactor::LoadBalance => {
+            scaling::waiting(&parallel).unwrap_or(metrics.imbalance_seconds().low * point.stretch)
+        }
+        PopFactor::Communication => metrics.communication_seconds().low * point.stretch,
+        PopFactor::OpenMp | PopFactor::Offload => elapsed * (1.0 - value.high),
+    };
+    Verdict::Poor(Box::new(Finding::new(point.run, Cause::WorstFactor { factor, value }, seconds, elapsed)))
+}

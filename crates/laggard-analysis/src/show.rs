@@ -1,0 +1,81 @@
+//! Where one run's time goes.
+
+use itertools::Itertools;
+use laggard_model::statistics::descending;
+use laggard_model::tables::TimerRow;
+use laggard_model::{Component, Part, Run, Stat};
+
+use crate::findings::{self, Finding};
+use crate::measures::layout::{self, RankGroup};
+use crate::measures::totals::{self, Total};
+use crate::{Error, Result, Selection, policy};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub selection: Selection,
+    /// Levels of a tree, the roots being the first.
+    pub depth: Option<usize>,
+    /// The part to look at instead of the main one.
+    pub part: Option<String>,
+}
+
+pub struct Profile<'a> {
+    pub run: &'a Run,
+    pub findings: Vec<Finding<'a>>,
+    /// None for a run that was killed before it printed its timers.
+    pub part: Option<&'a Part>,
+    /// Those that were asked for, the largest first.
+    pub timers: Vec<TimerRow<'a>>,
+    /// None unless the run has two components at work, and all of it was asked for.
+    pub components: Option<Components<'a>>,
+    pub totals: Vec<Total>,
+}
+
+/// How a coupled run's components share its time and its ranks.
+pub struct Components<'a> {
+    /// The longest first.
+    pub working: Vec<&'a Component>,
+    pub run_time: f64,
+    /// Empty if the layout is unknown.
+    pub groups: Vec<RankGroup<'a>>,
+}
+
+impl<'a> Components<'a> {
+    fn of(run: &'a Run) -> Option<Self> {
+        let working = run.coupling.components.iter().filter(|component| component.seconds > Some(0.0));
+        let working = working.sorted_by(|a, b| descending(a.seconds, b.seconds)).collect_vec();
+        Some(Self { run_time: run.run_time().filter(|_| working.len() > 1)?, working, groups: layout::groups(run) })
+    }
+
+    /// The groups that idle, with the share of the run that they do; the one that wastes most first.
+    pub fn idle(&self) -> impl Iterator<Item = (&RankGroup<'a>, f64)> {
+        let shares = self.groups.iter().map(|group| (group, 1.0 - group.busy / self.run_time));
+        let idle = shares.filter(|(_, share)| *share > policy::IDLE);
+        idle.sorted_by(|a, b| b.0.wasted(self.run_time).total_cmp(&a.0.wasted(self.run_time)))
+    }
+}
+
+pub fn show<'a>(runs: &'a [Run], options: &Options) -> Result<'a, Vec<Profile<'a>>> {
+    options.selection.check(runs)?;
+    runs.iter().map(|run| profile(run, options)).collect()
+}
+
+pub fn profile<'a>(run: &'a Run, options: &Options) -> Result<'a, Profile<'a>> {
+    let named = |name: &String| {
+        run.parts.iter().find(|part| part.name == name).ok_or_else(|| Error::UnknownPart { run, wanted: name.clone() })
+    };
+    let part = options.part.as_ref().map(named).transpose()?.or(run.main());
+    let is_wanted = |row: &TimerRow<'_>| {
+        let is_shallow = |depth| !row.part.structure.is_tree() || row.part.ancestors(row.id).count() < depth;
+        options.selection.allows(row.timer, &row.path) && options.depth.is_none_or(is_shallow)
+    };
+    let timers = part.into_iter().flat_map(|part| TimerRow::all_of(run, part)).filter(is_wanted);
+    Ok(Profile {
+        run,
+        findings: findings::of_run(run),
+        part,
+        timers: timers.sorted_by(|a, b| descending(a.timer.time(Stat::Mean), b.timer.time(Stat::Mean))).collect(),
+        components: Components::of(run).filter(|_| options.selection.is_everything() && options.part.is_none()),
+        totals: run.main().map(totals::totals).unwrap_or_default(),
+    })
+}

@@ -1,0 +1,192 @@
+//! What changed between two runs, or two sets of repeats, and why.
+
+use itertools::Itertools;
+use laggard_analysis::basis::LengthUnit;
+use laggard_analysis::diff::Difference;
+use laggard_analysis::measures::changes::{self, Change, Status};
+use laggard_analysis::measures::sides::Sides;
+use laggard_model::statistics::descending;
+use laggard_model::{Bounds, Table, Unit, units};
+use laggard_page::{Answer, Axis, Chart, Fill};
+
+use crate::findings::{self, Placing};
+use crate::{Style, words};
+
+/// `are_chosen` says that the user asked for some timers, which are then shown whatever their change.
+pub fn answer(difference: &Difference<'_>, are_chosen: bool, style: Style) -> Answer {
+    let mut answer = page(difference, are_chosen, findings::list, style);
+    answer.add_table(table(difference));
+    answer.add_table(summary(difference));
+    answer
+}
+
+fn shown<'d>(difference: &'d Difference<'_>, are_chosen: bool, style: Style) -> Vec<&'d Change> {
+    let top = style.top.unwrap_or(10);
+    if are_chosen { difference.changes.iter().take(top).collect() } else { difference.causes().take(top).collect() }
+}
+
+pub(crate) fn why(change: &Change) -> Option<&'static str> {
+    Some(findings::reason(change.reason()?, change.seconds()? > 0.0))
+}
+
+pub(crate) fn page(difference: &Difference<'_>, are_chosen: bool, place: Placing, style: Style) -> Answer {
+    let (sides, shown, mut answer) = (&difference.sides, shown(difference, are_chosen, style), Answer::default());
+    answer.title(headline(sides, style));
+    place(&difference.findings, style, &mut answer);
+    let has_own =
+        shown.iter().filter_map(|change| change.blame).any(|blame| blame.own.abs() < 0.95 * blame.seconds.abs());
+    answer.display(
+        Table::of("changes", &shown)
+            .text("timer", |change| sides.basis.aligned.unique_name(change.row))
+            .seconds("old", |change| change.old)
+            .optional()
+            .seconds("new", |change| change.new)
+            .optional()
+            .seconds("change", |change| change.seconds())
+            .seconds("own", |change| change.own().filter(|_| has_own))
+            .real("ratio", Unit::Ratio, |change| change.ratio())
+            .maybe_text("why", |change| why(change))
+            .build(),
+    );
+    difference.unexplained.into_iter().for_each(|seconds| answer.text(unexplained(sides, seconds, style)));
+    remark(
+        sides,
+        &difference.changes,
+        words::when(has_own, "own: less nested timers and waiting."),
+        style,
+        &mut answer,
+    );
+    answer
+}
+
+fn headline(sides: &Sides<'_>, style: Style) -> String {
+    let (old, new) = sides.totals();
+    let times = format!("{} against {}", style.time(new), style.time(old));
+    let per = match sides.basis.lengths.unit {
+        _ if !sides.basis.lengths.differ() => "",
+        LengthUnit::Days => " per simulated day",
+        _ => " per step",
+    };
+    if !sides.has_changed() {
+        return format!("The new run takes the same time{per}: {times}.");
+    }
+    let noise = if sides.overlap() { ", which is within the spread of the repeats" } else { "" };
+    format!("The new run is {}{per}: {times}{noise}.", words::ratio(new / old))
+}
+
+fn unexplained(sides: &Sides<'_>, seconds: f64, style: Style) -> String {
+    let (old, new) = sides.totals();
+    let share = seconds / (new - old);
+    let is_tree = sides.basis.runs[0].main().is_some_and(|part| part.structure.siblings_add_up());
+    match (share < 0.005, is_tree) {
+        (true, true) => "The timers leave none of the change unexplained.".to_owned(),
+        (true, false) => "The timers leave none of the change unexplained, though they may overlap.".to_owned(),
+        (false, _) => {
+            let (bound, seconds) = (if is_tree { "" } else { "at least " }, style.time(seconds.abs()));
+            format!("Unexplained by any timer: {bound}{seconds} ({} of the change).", units::percent(share))
+        }
+    }
+}
+
+/// What a ranking of causes leaves out, and the small print, which ends in `legend`.
+pub(crate) fn remark(sides: &Sides<'_>, changes: &[Change], legend: Option<String>, style: Style, answer: &mut Answer) {
+    let (basis, name) = (&sides.basis, |change: &Change| &sides.basis.rows()[change.row].name);
+    let time = |seconds: Option<f64>| style.time(seconds.unwrap_or_default());
+    let elsewhere = changes::elsewhere(sides, changes).map(|change| {
+        format!("Outside the time compared, {} went from {} to {}.", name(change), time(change.old), time(change.new))
+    });
+    let list = |lead: &str, status: Status, describe: &dyn Fn(&Change) -> String| {
+        let found = changes.iter().filter(|change| change.status == status);
+        let found = found.sorted_by(|a, b| descending(a.new.or(a.old), b.new.or(b.old)));
+        (found.len() > 0).then(|| format!("{lead}: {}.", words::list(found.map(describe))))
+    };
+    let timed = |change: &Change| format!("{} ({})", name(change), time(change.new.or(change.old)));
+    let appeared = list("Only in the new run", Status::Appeared, &timed);
+    let vanished = list("Only in the old run", Status::Vanished, &timed);
+    let hint = words::when(appeared.is_some() && vanished.is_some(), "--rename OLD=NEW matches timers.");
+    let renamed = list("Renamed", Status::Renamed, &|change| {
+        format!("{} is now {}", name(change), basis.aligned.latest(change.row).name)
+    });
+    let moved = list("Moved in the tree", Status::Moved, &|change| name(change).to_string());
+    [elsewhere, appeared, vanished, hint, renamed, moved].into_iter().flatten().for_each(|text| answer.text(text));
+    let (old, new) = (units::plural(sides.old.len(), "old run"), units::plural(sides.new.len(), "new one"));
+    let medians = (basis.runs.len() > 2).then(|| format!("Times are medians of {old} and {new}."));
+    answer.note(words::paragraph([Some(words::measure(basis)), words::lengths(&basis.lengths), medians, legend]));
+}
+
+fn table(difference: &Difference<'_>) -> Table {
+    let row = |change: &Change| &difference.sides.basis.rows()[change.row];
+    Table::of("changes", &difference.changes)
+        .text("timer", |change| row(change).name.clone())
+        .text("path", |change| row(change).path.clone())
+        .seconds("old", |change| change.old)
+        .seconds("new", |change| change.new)
+        .seconds("change", Change::seconds)
+        .real("ratio", Unit::Ratio, Change::ratio)
+        .seconds("own", Change::own)
+        .maybe_text("why", why)
+        .seconds("from_calls", |change| change.from_calls)
+        .seconds("from_time_per_call", Change::from_time_per_call)
+        .seconds("from_imbalance", |change| change.from_imbalance)
+        .real("old_calls", Unit::Count, |change| change.old_calls)
+        .real("new_calls", Unit::Count, |change| change.new_calls)
+        .text("status", |change| match change.status {
+            Status::Matched => "matched",
+            Status::Appeared => "appeared",
+            Status::Vanished => "vanished",
+            Status::Unfinished => "unfinished",
+            Status::Renamed => "renamed",
+            Status::Moved => "moved",
+        })
+        .maybe_text("new_path", |change| row(change).later_path.clone())
+        .maybe_text("stat", |change| Some(change.blame?.stat.name()))
+        .flag("in_total", |change| change.is_measured)
+        .build()
+}
+
+fn summary(Difference { sides, unexplained, .. }: &Difference<'_>) -> Table {
+    let (basis, (old, new), [old_run, new_run]) = (&sides.basis, sides.totals(), sides.runs());
+    Table::of("summary", &[()])
+        .text("timer", |()| basis.total_name())
+        .seconds("old", |()| old)
+        .seconds("new", |()| new)
+        .seconds("change", |()| new - old)
+        .real("ratio", Unit::Ratio, |()| new / old)
+        .seconds("unexplained", |()| *unexplained)
+        .text("per", |()| match basis.lengths.unit {
+            LengthUnit::Days => "day",
+            LengthUnit::Steps => "step",
+            LengthUnit::Calls => "calls",
+            LengthUnit::Runs | LengthUnit::Unknown => "run",
+        })
+        .real("length_ratio", Unit::Ratio, |()| basis.lengths.ratios[sides.new.start])
+        .integer("old_runs", |()| Some(sides.old.len()))
+        .integer("new_runs", |()| Some(sides.new.len()))
+        .integer("old_ranks", |()| old_run.ranks)
+        .integer("new_ranks", |()| new_run.ranks)
+        .build()
+}
+
+/// A bar for the whole change, and one for each timer's own.
+pub fn chart(difference: &Difference<'_>, are_chosen: bool, style: Style) -> Chart {
+    let (basis, (old, new)) = (&difference.sides.basis, difference.sides.totals());
+    let own = shown(difference, are_chosen, style).into_iter();
+    let own = own.filter_map(|change| Some((basis.aligned.unique_name(change.row).to_string(), change.own()?)));
+    let bars = std::iter::once((basis.total_name().to_owned(), new - old)).chain(own).collect_vec();
+    let fill = |name: &str, is_slower: bool| {
+        let bar = |(at, (_, seconds)): (usize, &(String, f64))| {
+            let (length, middle) = (style.unit.convert(*seconds), -(at as f64));
+            let across = Bounds { low: length.min(0.0), high: length.max(0.0) };
+            ((length > 0.0) == is_slower).then_some((across, Bounds { low: middle - 0.35, high: middle + 0.35 }))
+        };
+        Fill { name: name.to_owned(), rectangles: bars.iter().enumerate().filter_map(bar).collect() }
+    };
+    let ticks = bars.iter().enumerate().map(|(at, (name, _))| (-(at as f64), name.clone())).collect();
+    Chart {
+        title: format!("The new run is {}", words::ratio(new / old)),
+        x: Axis { label: format!("change ({})", style.unit.symbol()), ..Axis::default() },
+        y: Axis { ticks, ..Axis::default() },
+        fills: vec![fill("faster", false), fill("slower", true)],
+        ..Chart::default()
+    }
+}

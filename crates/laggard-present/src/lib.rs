@@ -1,0 +1,39 @@
+//! Puts the results of `laggard-analysis` into sentences, tables and charts.
+//!
+//! There is a module for each question. Its `answer` gives the page and the whole tables, and its
+//! `charts` what `--plot` draws. Every sentence, unit and flag name that an analysis gives rise to is
+//! here, and no number that a program would want is computed here.
+
+pub mod check;
+pub mod diff;
+mod findings;
+pub mod io;
+mod messages;
+pub mod overview;
+pub mod phases;
+pub mod pop;
+pub mod predict;
+pub mod ranks;
+pub mod report;
+pub mod scale;
+pub mod show;
+pub mod study;
+pub mod trend;
+mod words;
+
+use laggard_page::TimeUnit;
+pub use messages::{diagnostic, explain};
+
+/// How a page is to look.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub unit: TimeUnit,
+    /// How many rows to show, instead of the page's own choice.
+    pub top: Option<usize>,
+}
+
+impl Style {
+    fn time(self, seconds: f64) -> String {
+        self.unit.format(seconds)
+    }
+}

@@ -1,0 +1,208 @@
+//! Errors and notices in words, each with what to do about it.
+
+use itertools::Itertools;
+use laggard_analysis::predict::FEWEST_SIZES;
+use laggard_analysis::{Doubt, Error, NoEfficiency, NoRanks, NoTime, Notice, Omission, Side, Use, policy};
+use laggard_catalog::{Axis, Contradiction, Difference};
+use laggard_model::{Diagnostic, units};
+use laggard_page::TimeUnit;
+
+use crate::words;
+
+fn side(side: Side) -> &'static str {
+    if side == Side::Old { "old" } else { "new" }
+}
+
+pub fn explain(error: &Error<'_>) -> String {
+    const GLOBS: &str = "* stands for any text, as in '*solve*'";
+    match error {
+        Error::UnknownComponent { wanted, known } if known.is_empty() => {
+            format!("no timer is of the component {wanted}; none is known")
+        }
+        Error::UnknownComponent { wanted, known } => {
+            format!("no timer is of the component {wanted}; there are {}", known.join(", "))
+        }
+        Error::NoDetailLevels => {
+            "no timer states its detail level, as perf_mod's profile_add_detail makes it".to_owned()
+        }
+        Error::NoTimerMatches(Some(pattern)) => format!("no timer matches {pattern}; {GLOBS}"),
+        Error::NoTimerMatches(None) => format!("no timer matches; in --timer, {GLOBS}"),
+        Error::EmptyGroup(family) => format!("no timer belongs to the group {family}"),
+        Error::UnknownPart { run, wanted } => {
+            format!(
+                "{} has no part {wanted}; it has: {}",
+                run.label,
+                run.parts.iter().map(|part| &part.name).join(", ")
+            )
+        }
+        Error::UnknownAxis(name) => {
+            format!("--by {name} is not one of {}; define it with --param '{name}=REGEX'", Axis::STATED.join(", "))
+        }
+        Error::NoTime(run, cause) => format!("{} cannot be compared: {}", run.source(), no_time(cause)),
+        Error::UnlikePhases => {
+            "only some of the runs tell their run phase from start-up; name a timer of all with --total".to_owned()
+        }
+        Error::NoDays => "--per day needs every run's simulated days; try --per step".to_owned(),
+        Error::Uncounted(name) => format!("--per takes day, step, run or a timer that every run counts, not {name}"),
+        Error::NoRunOn(which) => format!("there is no {} run", side(*which)),
+        Error::NotRepeats(which, [a, b]) => format!(
+            "the {} runs are not repeats of one run: {} and {} differ; name the files to compare",
+            side(*which),
+            words::run(a),
+            words::run(b)
+        ),
+        Error::Incomplete(run) => format!("{} is incomplete, so it cannot pass", run.source()),
+        Error::NoCompleteBaseline => "the baseline has no complete run".to_owned(),
+        Error::NoSizeAndTime => "no run has both a size and a time".to_owned(),
+        Error::OneSize { axis, size } => format!(
+            "scaling needs runs at two sizes or more, and all are at {}; see --by and --param",
+            words::on_axis(axis, *size)
+        ),
+        Error::OneSizeEach(names) => format!(
+            "the runs are of different cases, each at one size ({}); --one-series joins them",
+            words::list(names.iter().unique().collect_vec())
+        ),
+        Error::SeveralSeries(count) => {
+            format!("a study takes one series, and the runs are of {count} cases; give one, or use --one-series")
+        }
+        Error::TooFewSizes { series, sizes } => format!(
+            "too little data to predict from: that takes {FEWEST_SIZES} sizes or more, spanning a factor of {}, and {series} has {}",
+            policy::LEAST_SPAN,
+            words::list(sizes.iter().copied().map(units::count))
+        ),
+        Error::NoHistory => {
+            "a history needs two runs or more of one case and size; --one-series joins unlike runs".to_owned()
+        }
+        Error::NoEfficiency(run, cause) => format!(
+            "{}: {}. POP metrics need each rank's MPI time, as mpiP, TALP and APMPI record it",
+            run.source(),
+            no_efficiency(*cause)
+        ),
+        Error::NoRanks(run, cause) => format!("{}: {}", run.source(), no_ranks(cause)),
+        Error::NoIo(runs) => {
+            format!(
+                "{}: no I/O was recorded; `io` needs a Darshan log",
+                words::list(runs.iter().map(|run| run.source()))
+            )
+        }
+        Error::NoTimestamps => {
+            "phases needs timestamp logs, and these runs have only totals; try `laggard show`".to_owned()
+        }
+        Error::UnlikeRecipes => "these runs have different recipes; name one run".to_owned(),
+    }
+}
+
+fn no_time(cause: &NoTime<'_>) -> String {
+    match cause {
+        NoTime::NoTimers => "it has no timers".to_owned(),
+        NoTime::LacksTimer(name) => format!("it has no timer {name}"),
+        NoTime::NoTotal => "no timer is known to span it; name one with --total".to_owned(),
+        NoTime::StillRunning(timer) => {
+            format!("its timer {} was still running; choose another with --total", timer.name)
+        }
+        NoTime::LacksStat(timer, stat) => {
+            format!("line {} gives no {} for {}", timer.origin.line, stat.name(), timer.name)
+        }
+        NoTime::Zero => "its time is 0".to_owned(),
+    }
+}
+
+fn no_efficiency(cause: NoEfficiency<'_>) -> String {
+    let cause = match cause {
+        NoEfficiency::Fault(fault) => fault,
+        NoEfficiency::NoMpiTime => "it does not tell MPI time from computation",
+        NoEfficiency::TooShort => "its times are too short to show in the report",
+    };
+    format!("no POP metrics: {cause}")
+}
+
+fn no_ranks(cause: &NoRanks) -> String {
+    match cause {
+        NoRanks::NothingByRank => {
+            "it has no times by rank, and names no timer's slowest rank; mpiP, TALP, Darshan with APMPI and GPTL record them"
+                .to_owned()
+        }
+        NoRanks::LacksTimer(name) => format!("it has no timer {name} that tells its ranks apart"),
+        NoRanks::OnlySummary => "--rank needs times by rank, and it has none".to_owned(),
+        NoRanks::LacksRank { rank, timer, count, first, last } => {
+            let time = timer.as_deref().unwrap_or("MPI time");
+            format!("it has no {time} for rank {rank}; it has {count} ranks, from {first} to {last}")
+        }
+    }
+}
+
+fn left_out(of: Use, why: &Omission<'_>) -> Diagnostic {
+    let cause = match why {
+        Omission::Incomplete => "it is incomplete".to_owned(),
+        Omission::NoTime(cause) => no_time(cause),
+        Omission::NoSize(Axis { name, pattern: Some(pattern) }) => {
+            format!("its path has no {name} matching {}", pattern.regex())
+        }
+        Omission::NoSize(Axis { name, .. }) => {
+            format!("it does not state its {name}; take them from the path with --param '{name}=REGEX'")
+        }
+        Omission::OnlySize => {
+            return Diagnostic::note("left out: no other size of its case was found; --one-series joins cases");
+        }
+        Omission::OnlyRun => "no other run is of its case and size".to_owned(),
+        Omission::UnlikeNewRun => "its case or size is not the new run's".to_owned(),
+        Omission::IsNewRun => "it is the new run".to_owned(),
+    };
+    match of {
+        Use::Series => Diagnostic::warning(format!("left out of the series: {cause}")),
+        Use::History => Diagnostic::warning(format!("left out of the history: {cause}")),
+        Use::Baseline => Diagnostic::note(format!("left out of the baseline: {cause}")),
+    }
+}
+
+fn doubt(doubt: &Doubt<'_>, unit: TimeUnit) -> String {
+    match doubt {
+        Doubt::UnknownLengths => {
+            "the runs may differ in length, which they do not state in like terms; --per run compares them as they are"
+                .to_owned()
+        }
+        Doubt::Difference(Difference { factor, values: [old, new] }) => {
+            format!("the runs differ in {factor}: {old} against {new}")
+        }
+        Doubt::FewSharedTimers(shared) => format!("the runs differ in their timers: only {shared} are in both"),
+        Doubt::SlowRepeat { run, seconds } => {
+            format!("the new run {} took {}, though the median passes", run.label, unit.format(*seconds))
+        }
+        Doubt::LostTimers(lost) => format!("the new run lacks {lost} of the baseline's timers, so it may be cut short"),
+    }
+}
+
+pub fn diagnostic(notice: &Notice<'_>, unit: TimeUnit) -> Diagnostic {
+    match notice {
+        Notice::LeftOut(run, of, why) => left_out(*of, why).in_file(run.source()),
+        Notice::Contradiction(run, Contradiction { factor, in_path, in_file }) => {
+            Diagnostic::warning(format!("the path says {in_path} {factor}, but the run had {in_file}"))
+                .in_file(run.source())
+        }
+        Notice::UnlikeRepeats { runs: [fast, slow], size, ratio } => Diagnostic::warning(format!(
+            "{} and {} are taken for repeats at size {}, but one takes {ratio:.1} times as long; name the files of one case",
+            fast.label,
+            slow.label,
+            units::count(*size)
+        )),
+        Notice::SeveralSeries(count) => {
+            Diagnostic::note(format!("the runs are of {count} cases, each its own series; --one-series joins them"))
+        }
+        Notice::SeveralHistories(count) => Diagnostic::note(format!(
+            "the runs are of {count} cases or sizes, each its own history; --one-series joins them"
+        )),
+        Notice::TooManySeries(most) => {
+            Diagnostic::note(format!("scaling is left out, as there are more than {most} series"))
+        }
+        Notice::NoEfficiency(run, cause) => Diagnostic::warning(no_efficiency(*cause)).in_file(run.source()),
+        Notice::WithoutIo(count) => {
+            Diagnostic::note(format!("left out {} with no record of I/O", units::plural(*count, "run")))
+        }
+        Notice::WithoutTimestamps(run) => Diagnostic::note("left out, as it has no timestamps").in_file(run.source()),
+        Notice::UnusedThreshold(glob) => Diagnostic::warning(format!("the threshold for {glob} matches no timer")),
+        Notice::Doubt(about) => Diagnostic::warning(doubt(about, unit)),
+        Notice::Unmatched(error) => Diagnostic::note(explain(error)),
+        Notice::Unanswered(Error::NoRanks(run, cause)) => Diagnostic::warning(no_ranks(cause)).in_file(run.source()),
+        Notice::Unanswered(error) => Diagnostic::warning(explain(error)),
+    }
+}

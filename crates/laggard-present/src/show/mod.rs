@@ -1,0 +1,87 @@
+//! Where one run's time goes.
+
+pub(crate) mod coupled;
+pub(crate) mod timers;
+
+use itertools::Itertools;
+use laggard_analysis::show::Profile;
+use laggard_model::{Phase, Run, Table, tables, units};
+use laggard_page::{Answer, Block};
+
+use crate::{Style, findings, pop, words};
+
+/// `profiles` are those of `runs`.
+pub fn answer(runs: &[Run], profiles: &[Profile<'_>], style: Style) -> Answer {
+    let mut answer = Answer::default();
+    for profile in profiles {
+        answer.title(&profile.run.label);
+        findings::list(&profile.findings, style, &mut answer);
+        answer.page.push(facts(profile.run, style));
+        if let Some(components) = &profile.components {
+            answer.heading("Components");
+            coupled::describe(profile.run, components, style, &mut answer);
+        }
+        match profile.part {
+            Some(part) => timers::describe(part, &profile.timers, style, &mut answer),
+            // What a killed run left is all that there is to see.
+            None => profile.run.tables.iter().for_each(|table| answer.display(table.clone())),
+        }
+        answer.add_table(tables::timer_table(&profile.timers));
+    }
+    answer.add_table(tables::run_table(runs));
+    answer.add_table(tables::component_table(runs));
+    profiles.iter().filter(|profile| profile.part.is_some()).for_each(|profile| answer.add_table(totals(profile)));
+    let own_names = runs.iter().flat_map(|run| &run.tables).map(|table| &table.name).unique();
+    answer.tables.extend(own_names.filter_map(|name| tables::own_table(runs, name)));
+    answer
+}
+
+pub(crate) fn facts(run: &Run, style: Style) -> Block {
+    let threads =
+        words::counted(run.threads.filter(|&threads| threads > 1), "thread").map(|threads| format!("{threads} a rank"));
+    let size = [words::counted(run.ranks, "rank"), threads, words::counted(run.nodes, "node")]
+        .into_iter()
+        .flatten()
+        .join(", ");
+    let others = run.sources.len() - 1;
+    let more_files = if others > 0 { format!(" and {}", units::plural(others, "more file")) } else { String::new() };
+    let common = [
+        ("source", Some(format!("{}{more_files} ({})", run.source(), run.format))),
+        ("case", run.case.as_ref().map(|case| format!("{case} {}", run.arguments.as_deref().unwrap_or("")))),
+        ("date", run.date.as_ref().map(|date| date.replace('T', " "))),
+        ("size", Some(size).filter(|size| !size.is_empty())),
+        ("elapsed", run.elapsed.map(|seconds| style.time(seconds))),
+        ("steps", run.steps.map(units::count)),
+        ("state", words::when(!run.complete, "incomplete")),
+        ("efficiency", pop::one_line(run)),
+        ("parts", (run.parts.len() > 1).then(|| parts(run))),
+    ];
+    let common = common
+        .into_iter()
+        .chain(coupled::facts(run, style))
+        .filter_map(|(label, text)| Some((label.to_owned(), text?)));
+    let factors = run.factors.iter().map(|factor| (factor.name.to_string(), factor.value.to_string()));
+    let remarks = run.remarks.iter().map(|(label, text)| (label.to_string(), text.clone()));
+    Block::Facts(common.chain(factors).chain(remarks).collect())
+}
+
+fn parts(run: &Run) -> String {
+    let names = match &run.parts[..] {
+        [first, second, _, _, .., last] => format!("{}, {} … {}", first.name, second.name, last.name),
+        all => all.iter().map(|part| &part.name).join(", "),
+    };
+    names + " (see --part)"
+}
+
+fn totals(profile: &Profile<'_>) -> Table {
+    Table::of("totals", &profile.totals)
+        .text("run", |_| &profile.run.label)
+        .text("component", |total| total.component.clone())
+        .maybe_text("phase", |total| total.phase.map(Phase::name))
+        .seconds("seconds", |total| total.seconds)
+        .text("basis", |total| match total.timers {
+            1 => format!("at least: the mean of {}", total.largest),
+            count => format!("the means of {count} timers that do not overlap"),
+        })
+        .build()
+}

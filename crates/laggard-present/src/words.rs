@@ -1,0 +1,138 @@
+//! Phrases that several pages share.
+
+use itertools::Itertools;
+use laggard_analysis::basis::{Basis, LengthUnit, Lengths};
+use laggard_analysis::findings::Size;
+use laggard_analysis::measures::layout::RankGroup;
+use laggard_analysis::measures::series::Series;
+use laggard_catalog::Scaling;
+use laggard_model::statistics::range;
+use laggard_model::{Gap, Run, Stat, units};
+
+const MOST_NAMED: usize = 4;
+
+/// Such as `1, 2, 3, 4 and 9 more`.
+pub fn list<T: ToString>(names: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> String {
+    let names = names.into_iter();
+    let more = names.len().checked_sub(MOST_NAMED).filter(|&more| more > 0).map(|more| format!("{more} more"));
+    let mut names = names.take(MOST_NAMED).map(|name| name.to_string()).chain(more).collect_vec();
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}
+
+/// The sentences that apply, as one paragraph.
+pub fn paragraph(sentences: impl IntoIterator<Item = Option<String>>) -> String {
+    sentences.into_iter().flatten().join(" ")
+}
+
+/// `text`, if it `applies`.
+pub fn when(applies: bool, text: &str) -> Option<String> {
+    applies.then(|| text.to_owned())
+}
+
+/// Says how to see the rows that were left off a page, if any were.
+pub fn more(all: usize, shown: usize, how: &str) -> Option<String> {
+    (all > shown).then(|| format!("{} more with {how}.", all - shown))
+}
+
+/// Such as `12% slower`, or `2.4 times as slow`.
+pub fn ratio(ratio: f64) -> String {
+    match ratio {
+        2.0.. => format!("{ratio:.1} times as slow"),
+        1.0.. => format!("{} slower", units::percent(ratio - 1.0)),
+        0.5.. => format!("{} faster", units::percent(1.0 - ratio)),
+        _ => format!("{:.1} times as fast", 1.0 / ratio),
+    }
+}
+
+pub fn counted(count: Option<u32>, noun: &str) -> Option<String> {
+    count.map(|count| units::plural(count as usize, noun))
+}
+
+/// Such as `80 ranks`.
+pub fn on_axis(axis: &str, value: f64) -> String {
+    format!("{} {}", units::count(value), if value == 1.0 { axis.trim_end_matches('s') } else { axis })
+}
+
+pub fn size(size: &Size) -> String {
+    on_axis(&size.axis, size.value)
+}
+
+/// Such as `strong scaling from 1 to 80 ranks`.
+pub fn extent(series: &Series<'_>) -> String {
+    let (first, last) = (units::count(series.first().size), on_axis(&series.axis.name, series.last().size));
+    format!("{} scaling from {first} to {last}", series.scaling.name())
+}
+
+/// Says that strong or weak is a guess, if it is.
+pub fn guess(series: &Series<'_>) -> Option<String> {
+    let (evidence, other) = match series.scaling {
+        Scaling::Strong => ("falls", Scaling::Weak),
+        Scaling::Weak => ("does not fall", Scaling::Strong),
+    };
+    let (kind, other) = (series.scaling.name(), other.name());
+    series.scaling_is_guessed.then(|| format!("Taken for {kind} scaling as the time {evidence}; -s {other} overrides."))
+}
+
+/// Says which time stands for a run.
+pub fn measure(basis: &Basis<'_>) -> String {
+    let stat = basis.measure.stat;
+    let Some(timer) = basis.measure.timer_of(basis.runs[0]) else { return "Time is the elapsed time.".to_owned() };
+    let whose = match stat {
+        Stat::Max if timer.max.is_some() => "slowest rank",
+        Stat::Max if timer.gap == Some(Gap::SomeRanks) => "on the ranks that reported it",
+        Stat::Max | Stat::Mean => "mean over ranks",
+        Stat::Min => "fastest rank",
+        Stat::Exclusive => "mean without nested timers",
+    };
+    format!("Time is {} ({whose}).", timer.name)
+}
+
+/// Says how the runs' lengths were made equal, if they had to be.
+pub fn lengths(lengths: &Lengths) -> Option<String> {
+    let others = range(lengths.ratios.iter().copied().filter(|&ratio| ratio != 1.0))?;
+    let times = |first: f64| {
+        [others.low, others.high]
+            .map(|ratio| units::count((ratio * first * 1e6).round() / 1e6))
+            .iter()
+            .dedup()
+            .join(" to ")
+    };
+    let how = match lengths.first {
+        Some(first) => {
+            let unit = if lengths.unit == LengthUnit::Days { "simulated day" } else { "step" };
+            format!("{} against {} {unit}s, so times are compared per {unit}", times(first), units::count(first))
+        }
+        None => format!("the call counts show {} times the steps, so times are compared per step", times(1.0)),
+    };
+    Some(format!(
+        "The runs differ in length: {how}, at the first run's length. Timers that run once are not scaled. --per overrides."
+    ))
+}
+
+/// Such as `np4 (gptl-stats, 4 ranks)`.
+pub fn run(run: &Run) -> String {
+    let threads = counted(run.threads.filter(|&threads| threads > 1), "thread");
+    let case = [run.case.as_deref(), run.arguments.as_deref()].into_iter().flatten().join(" ");
+    let facts =
+        [Some(run.format.to_string()), Some(case).filter(|case| !case.is_empty()), counted(run.ranks, "rank"), threads];
+    format!("{} ({})", run.label, facts.into_iter().flatten().join(", "))
+}
+
+/// Such as `0–127`.
+pub fn rank_range(first: u32, count: u32) -> String {
+    if count > 1 { format!("{first}–{}", first + count - 1) } else { first.to_string() }
+}
+
+pub fn components(group: &RankGroup<'_>) -> String {
+    if group.components.is_empty() {
+        "nothing".to_owned()
+    } else {
+        group.components.iter().map(|each| &each.name).join(", ")
+    }
+}
+
+/// Such as `0–127 (ATM, CPL)`.
+pub fn rank_group(group: &RankGroup<'_>) -> String {
+    format!("{} ({})", rank_range(group.first, group.count), components(group))
+}

@@ -1,0 +1,239 @@
+//! Each command's arguments, and the method of the session that it calls.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use laggard_page::{Answer, TimeUnit};
+
+use super::install;
+use crate::{Output, Reading, Session, Source, commands, options};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Where one run's time goes
+    #[command(
+        after_help = "Tables: timers, runs, components, totals, and the format's own.\n\nExample:\n  laggard show job.log --timer 'oops::Obs*' --unit min"
+    )]
+    Show(OnPaths<commands::Show>),
+    /// Speed-up and efficiency along a series of runs, and the timers that lose the time
+    #[command(
+        after_help = "Tables: scaling, losses, pop, seconds, percent.\n\nExample:\n  laggard scale runs/ --param 'nodes=t(\\d+)n_' --plot scaling.png"
+    )]
+    Scale(OnPaths<commands::Scale>),
+    /// POP efficiency metrics: load balance, communication and computation
+    #[command(after_help = "Tables: pop.\n\nExample:\n  laggard pop -s strong *.mpiP")]
+    Pop(OnPaths<options::Series>),
+    /// What changed between two runs, or two sets of repeats, and why
+    #[command(
+        after_help = "Tables: changes, summary.\n\nExample:\n  laggard diff before/ after/ --rename a:rad=a:radiation"
+    )]
+    Diff(DiffArguments),
+    /// A gate for CI: slower (exit status 1), same, or cannot tell
+    #[command(
+        after_help = "Tables: verdicts.\n\nExample:\n  laggard check new.log --baseline baseline/ --junit timing.xml"
+    )]
+    Check(CheckArguments),
+    /// Steps and drift in a history of runs
+    #[command(after_help = "Tables: history, shifts, drifts.\n\nExample:\n  laggard trend nightly/ --plot history.png")]
+    Trend(OnPaths<commands::Trend>),
+    /// Time and cost at sizes that have not been run, and which size to ask for
+    #[command(
+        after_help = "Tables: predictions, models, advice.\n\nExample:\n  laggard predict runs/ --ranks 4096,8192 --deadline 30min"
+    )]
+    Predict(OnPaths<commands::Predict>),
+    /// Phase statistics, records and a timeline from per-rank timestamp logs
+    #[command(
+        after_help = "Tables: summary, the recipe's own, rank, raw, intervals, timeline, recipe.\n\nExample:\n  laggard phases logs/ --plot timeline.png"
+    )]
+    Phases(OnPaths<commands::Phases>),
+    /// The ranks with most, least and typical MPI time, and which hold the others up
+    #[command(
+        after_help = "Tables: picked, calls, distribution, outliers, nodes, slowest.\n\nExample:\n  laggard ranks job.darshan --rank 17 --plot ranks.png"
+    )]
+    Ranks(OnPaths<commands::Ranks>),
+    /// The time lost to I/O, by layer, file and file system
+    #[command(
+        after_help = "Tables: modules, jobs, files, classes, file_systems, sizes.\n\nExample:\n  laggard io logs/ --table jobs -o jobs.csv"
+    )]
+    Io(OnPaths<commands::Io>),
+    /// All that applies, as one HTML page that needs no network
+    #[command(after_help = "Example:\n  laggard report runs/ -o report.html")]
+    Report(ReportArguments),
+    /// The data itself, as CSV unless --format says otherwise
+    #[command(
+        after_help = "Tables: timers, runs, rank_timers, ranks, components, and each format's own.\n\nExample:\n  laggard export runs/ --table ranks -o ranks.parquet\n  laggard export archive/ --dataset store/"
+    )]
+    Export(OnPaths<commands::Export>),
+    /// Any question over the tables of export, in SQL
+    #[command(after_help = "Example:\n  laggard sql \"SELECT run, max FROM timers WHERE timer = 'solve'\" runs/")]
+    Sql(SqlArguments),
+    /// What can be read, and how to make a program write it
+    #[command(after_help = "Example:\n  laggard formats --format md")]
+    Formats(Output),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(laggard completions bash)")]
+    Completions(install::Completions),
+    /// Write the manual pages
+    #[command(after_help = "Example:\n  laggard manual ~/.local/share/man/man1")]
+    Manual(install::Manual),
+}
+
+#[derive(Args)]
+#[group(skip)]
+struct Input {
+    /// How many files to read at once. By default the number of cores, at most 8
+    #[arg(short, long, value_name = "N", help_heading = "Input")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Input {
+    fn start(self, output: Output, session: &mut Session) -> &mut Session {
+        _ = rayon::ThreadPoolBuilder::new().num_threads(crate::threads(self.jobs)).build_global();
+        (session.reading, session.output) = (self.reading, output);
+        session
+    }
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct NoOptions {}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct OnPaths<T: Args> {
+    /// Files, directories, tar archives or datasets; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: T,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl<T: Args> OnPaths<T> {
+    pub fn run(
+        self,
+        session: &mut Session,
+        ask: impl FnOnce(&mut Session, &Source, &T) -> Result<Answer>,
+    ) -> Result<()> {
+        ask(self.input.start(self.output, session), &Source::Paths(self.paths), &self.options).map(drop)
+    }
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct DiffArguments {
+    /// A run, or a directory or archive of repeats
+    old: PathBuf,
+    /// The same, after the change
+    new: PathBuf,
+    #[command(flatten)]
+    options: commands::Diff,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct CheckArguments {
+    /// Earlier runs to compare with. Several give each timer's noise
+    #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
+    baseline: Vec<PathBuf>,
+    #[command(flatten)]
+    new: OnPaths<commands::Check>,
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct ReportArguments {
+    /// Files, directories, tar archives or datasets; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The page to write
+    #[arg(short, long, value_name = "FILE", default_value = "report.html")]
+    output: PathBuf,
+    /// An earlier run, or repeats of one, to compare with
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    baseline: Option<Vec<PathBuf>>,
+    /// The unit of times: s, ms, min or h
+    #[arg(long)]
+    unit: Option<TimeUnit>,
+    #[command(flatten)]
+    options: commands::Report,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct SqlArguments {
+    /// A SELECT statement in SQLite's dialect
+    #[arg(required_unless_present = "schema")]
+    query: Option<String>,
+    /// Files, directories, tar archives or datasets; - is standard input
+    #[arg(value_name = "PATH", required_unless_present = "schema")]
+    paths: Vec<PathBuf>,
+    /// Instead of a query, list the tables and columns: of the inputs, or those that every run has
+    #[arg(long)]
+    schema: bool,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl SqlArguments {
+    fn run(self, session: &mut Session) -> Result<Answer> {
+        let (session, mut paths) = (self.input.start(self.output, session), self.paths);
+        match self.query {
+            Some(query) if !self.schema => session.sql(&query, &Source::Paths(paths)),
+            first_path => {
+                let is_query = |text: &String| text.contains(' ') && !PathBuf::from(text).exists();
+                ensure!(!first_path.as_ref().is_some_and(is_query), "--schema takes no query");
+                paths.splice(..0, first_path.map(PathBuf::from));
+                session.schema((!paths.is_empty()).then_some(Source::Paths(paths)).as_ref())
+            }
+        }
+    }
+}
+
+impl Command {
+    pub fn run(self, session: &mut Session) -> Result<()> {
+        match self {
+            Command::Show(arguments) => arguments.run(session, Session::show),
+            Command::Scale(arguments) => arguments.run(session, Session::scale),
+            Command::Pop(arguments) => arguments.run(session, Session::pop),
+            Command::Trend(arguments) => arguments.run(session, Session::trend),
+            Command::Predict(arguments) => arguments.run(session, Session::predict),
+            Command::Phases(arguments) => arguments.run(session, Session::phases),
+            Command::Ranks(arguments) => arguments.run(session, Session::ranks),
+            Command::Io(arguments) => arguments.run(session, Session::io),
+            Command::Export(arguments) => arguments.run(session, Session::export),
+            Command::Diff(DiffArguments { old, new, options, input, output }) => {
+                input.start(output, session).diff(&Source::path(old), &Source::path(new), &options).map(drop)
+            }
+            Command::Check(CheckArguments { baseline, new }) => {
+                new.run(session, |session, new, options| session.check(new, &Source::Paths(baseline), options))
+            }
+            Command::Report(ReportArguments { paths, output, baseline, unit, options, input }) => {
+                let session = input.start(Output { file: Some(output), unit, ..Output::default() }, session);
+                session.report(&Source::Paths(paths), baseline.map(Source::Paths).as_ref(), &options)
+            }
+            Command::Sql(arguments) => arguments.run(session).map(drop),
+            Command::Formats(output) => {
+                session.output = output;
+                session.formats().map(drop)
+            }
+            Command::Completions(arguments) => install::completions(&arguments),
+            Command::Manual(arguments) => install::manual(&arguments),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use laggard_analysis::predict;
+use laggard_page::Answer;
+use laggard_present as present;
+
+use crate::options::Series;
+use crate::study::Study;
+use crate::{Session, Source, values};
+
+/// The options of [`Session::predict`].
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct Predict {
+    /// The sizes to predict, on the axis that --by names if it is given. By default 2 and 4 times the largest
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    pub ranks: Vec<NonZeroU32>,
+    /// Find the largest size that is this efficient; 0.7 by default
+    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    pub efficiency: Option<f64>,
+    /// Find the cheapest size that takes at most this long: seconds, 30min, 2h or 01:30:00
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    pub deadline: Option<f64>,
+    /// Draw the measured and predicted times, as .png or .svg
+    #[arg(long, value_name = "FILE", value_parser = values::figure)]
+    pub plot: Option<PathBuf>,
+    /// How the runs form a series.
+    #[command(flatten)]
+    pub series: Series,
+}
+
+impl Session {
+    /// Time and cost at sizes that have not been run, and which size to ask for.
+    pub fn predict(&mut self, source: &Source, given: &Predict) -> Result<Answer> {
+        let (runs, style) = (&self.load(source)?, self.style(None));
+        let mut series = given.series.resolve(&Study::default(), runs, self);
+        // `--ranks` must not come to mean cores or nodes unless the user says so.
+        series.by = series.by.or((!given.ranks.is_empty()).then(|| "ranks".to_owned()));
+        let sizes = given.ranks.iter().map(|size| size.get().into()).collect();
+        let options = predict::Options { series, sizes, efficiency: given.efficiency, deadline: given.deadline };
+        let forecasts = self.analyse(|notices| predict::predict(runs, &options, notices))?;
+        self.plot(&given.plot, forecasts.iter().map(|forecast| present::predict::chart(forecast, style)))?;
+        self.deliver(present::predict::answer(&forecasts, style))
+    }
+}

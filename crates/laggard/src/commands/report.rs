@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use laggard_analysis::report;
+use laggard_formats::Wanted;
+use laggard_model::TimelineCell;
+use laggard_render::html;
+
+use crate::options::Series;
+use crate::{Session, Source};
+
+/// The options of [`Session::report`].
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct Report {
+    /// Take the axis, unit and renames from a TOML file, or from the built-in study jedi
+    #[arg(long, value_name = "FILE|jedi")]
+    pub study: Option<PathBuf>,
+    /// How the runs form a series.
+    #[command(flatten)]
+    pub series: Series,
+}
+
+impl Session {
+    /// Writes all that applies to the output file, as one HTML page that needs no network.
+    pub fn report(&mut self, source: &Source, baseline: Option<&Source>, given: &Report) -> Result<()> {
+        let study = self.follow_study(given.study.as_deref())?;
+        let runs =
+            &self.load_tables(source, Wanted::Named([TimelineCell::TABLE, "files"].map(str::to_owned).to_vec()))?;
+        let baseline = &baseline.map(|baseline| self.load(baseline)).transpose()?.unwrap_or_default();
+        let (options, style) = (given.series.resolve(&study, runs, self), self.style(None));
+        let everything = self.analyse(|notices| report::report(runs, baseline, &options, notices))?;
+        let document = laggard_present::report::document(&everything, &self.diagnostics, style);
+        self.write(|out| html::write_document(out, &document, style.unit))
+    }
+}

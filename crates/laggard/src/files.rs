@@ -1,0 +1,71 @@
+//! Writes files safely.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use laggard_page::Chart;
+use laggard_render::figure;
+use laggard_store::dataset::Dataset;
+
+use crate::Session;
+
+pub fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out)?;
+    out.flush()
+}
+
+/// Whether a figure's file is SVG and not PNG, by its ending.
+pub fn is_svg(path: &Path) -> Result<bool, String> {
+    let has_ending = |ending| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending));
+    (has_ending("svg") || has_ending("png"))
+        .then(|| has_ending("svg"))
+        .ok_or("the name must end in .png or .svg".into())
+}
+
+impl Session {
+    /// Replaces a file only once the new one is complete, and never replaces an input.
+    pub(crate) fn write_file(&self, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let existing = path.metadata().ok();
+        let is_in = |input: &PathBuf| {
+            Dataset::is_at(input)
+                && path
+                    .canonicalize()
+                    .ok()
+                    .zip(input.canonicalize().ok())
+                    .is_some_and(|(file, dataset)| file.starts_with(dataset))
+        };
+        if existing.is_some()
+            && self.inputs.iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false) || is_in(input))
+        {
+            bail!("{} is one of the inputs, and was left as it is", path.display());
+        }
+        let replace = || {
+            if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+                return buffered(fs::OpenOptions::new().write(true).open(path)?, write);
+            }
+            let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            let permissions = existing.as_ref().map_or(fs::Permissions::from_mode(0o666), fs::Metadata::permissions);
+            let directory = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let file = tempfile::Builder::new().permissions(permissions).tempfile_in(directory)?;
+            buffered(file.reopen()?, write)?;
+            file.persist(&target).map(drop).map_err(|error| error.error)
+        };
+        replace().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Draws the charts, one below the other, if a file for them is given.
+    pub(crate) fn plot(&self, file: &Option<PathBuf>, charts: impl IntoIterator<Item = Chart>) -> Result<()> {
+        let Some(path) = file else { return Ok(()) };
+        let charts = Vec::from_iter(charts);
+        let bytes = if is_svg(path).map_err(anyhow::Error::msg)? {
+            figure::svg(&charts).into_bytes()
+        } else {
+            figure::png(&charts)?
+        };
+        self.write_file(path, |out| out.write_all(&bytes))
+    }
+}

@@ -1,0 +1,83 @@
+//! Option values from text, as people write them on the command line, in a study or in Python.
+
+use std::path::PathBuf;
+
+use laggard_analysis::basis::Per;
+use laggard_catalog::{Pattern, Scaling};
+use laggard_page::TimeUnit;
+use laggard_present::scale::View;
+
+use crate::files;
+
+/// The value, or what was expected in its place.
+pub type Parsed<T> = Result<T, String>;
+
+/// A share, written as `5%` or `0.05`.
+pub fn share(text: &str) -> Parsed<f64> {
+    let percent = text.trim().strip_suffix('%');
+    match percent.unwrap_or(text).trim().parse::<f64>() {
+        Ok(value @ 0.0..f64::INFINITY) if percent.is_some() => Ok(value / 100.0),
+        Ok(value @ 0.0..1.0) => Ok(value),
+        Ok(value @ 1.0..) => {
+            Err(format!("{value} could be a percentage or a factor; write \"{value}%\" or a fraction below 1"))
+        }
+        _ => Err(format!("`{text}` is not a share such as 5% or 0.05")),
+    }
+}
+
+/// A finite number above 0.
+pub fn positive(text: &str) -> Parsed<f64> {
+    text.parse().ok().filter(|&value: &f64| value > 0.0 && value.is_finite()).ok_or("expected a number above 0".into())
+}
+
+/// Seconds, from `90`, `30min`, `2h` or `01:30:00`.
+pub fn duration(text: &str) -> Parsed<f64> {
+    // Slurm and PBS read `1:30` differently, so a clock time needs all three fields.
+    if let [Ok(hours), Ok(minutes), Ok(seconds)] = text.split(':').map(str::parse::<u32>).collect::<Vec<_>>()[..] {
+        return Ok(3600.0 * f64::from(hours) + 60.0 * f64::from(minutes) + f64::from(seconds));
+    }
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = if number == text { TimeUnit::Seconds } else { text[number.len()..].parse()? };
+    Ok(positive(number.trim()).map_err(|_| "expected a time such as 90, 30min, 2h or 01:30:00")? / unit.convert(1.0))
+}
+
+/// `NAME=VALUE`.
+pub fn pair(text: &str) -> Parsed<(String, String)> {
+    let (name, value) = text.split_once('=').ok_or("expected two names with = between them")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+/// `NAME=REGEX`.
+pub fn pattern(text: &str) -> Parsed<Pattern> {
+    let (name, regex) = pair(text).map_err(|_| r"expected NAME=REGEX, as in 'nodes=t(\d+)n_'")?;
+    Pattern::new(name.trim(), &regex)
+}
+
+/// `day`, `step`, `run` or a timer's name.
+pub fn per(text: &str) -> Parsed<Per> {
+    Ok(match &*text.to_lowercase() {
+        "auto" => Per::Best,
+        "day" => Per::Day,
+        "step" => Per::Step,
+        "run" | "none" => Per::Run,
+        _ => Per::Timer(text.to_owned()),
+    })
+}
+
+/// `strong` or `weak`.
+pub fn scaling(text: &str) -> Parsed<Scaling> {
+    let found = [Scaling::Strong, Scaling::Weak].into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));
+    found.ok_or_else(|| format!("`{text}` is neither strong nor weak"))
+}
+
+/// `seconds` or `percent`.
+pub fn view(text: &str) -> Parsed<View> {
+    let found = [View::Seconds, View::Percent].into_iter().find(|view| view.name() == text);
+    found.ok_or_else(|| format!("`{text}` is neither seconds nor percent"))
+}
+
+/// A file whose ending names a figure format, so that no work is done for one that does not.
+pub fn figure(text: &str) -> Parsed<PathBuf> {
+    let path = PathBuf::from(text);
+    files::is_svg(&path).map(|_| path)
+}
