@@ -8,6 +8,7 @@
 mod convert;
 pub mod details;
 mod file_name;
+pub mod first_release;
 pub mod formula;
 mod io;
 mod run;

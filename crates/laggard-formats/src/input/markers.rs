@@ -17,11 +17,14 @@ const SLOTS: usize = 1 << 15;
 
 type Sample = [u8; SAMPLE];
 
+/// A marker that gives a sample, and the sample's offset in it.
+type Candidate = (Box<[u8]>, usize);
+
 pub struct Markers {
     /// By hash, whether any marker may give such a sample.
     may_match: Box<[bool; SLOTS]>,
-    /// The markers that give a sample, each with the sample's offset in it.
-    candidates: FxHashMap<u32, Vec<(Box<[u8]>, usize)>>,
+    /// By sample.
+    candidates: FxHashMap<u32, Vec<Candidate>>,
     /// Markers that are too short to sample. Each costs a pass of its own.
     short: Vec<Finder<'static>>,
 }

@@ -136,6 +136,7 @@ pub fn read(dataset: &Dataset, manifest: &Manifest, options: &Options) -> Result
     let mut stored = decode::<Vec<Stored>>(&fs::read(dataset.state(&manifest.part, RUNS_ENDING))?)?.into_iter();
     let mut files: FxHashMap<usize, Table> = FxHashMap::default();
     let mut restore = |Stored { mut run, tables, .. }| {
+        laggard_schema::first_release::mark_labels_by_rule(&mut run);
         for place in tables {
             let (Place::Rows { table: name, .. } | Place::Here(Table { name, .. })) = &place;
             if run.tables_on_request.contains(name) && !options.wants(name) {

@@ -31,3 +31,14 @@ fn stored_runs_follow_other_rules_as_their_originals_do() {
         }
     }
 }
+
+#[test]
+fn what_the_first_release_stored_follows_other_rules_too() {
+    for name in ["dataset", "export.json", "export.csv"] {
+        let runs = laggard::read(&[root().join("crates/laggard/tests/stored/version-1").join(name)]).runs;
+        let has = |runs: &[Run], wanted| labels(runs).iter().any(|&(_, kind, _)| kind == wanted);
+        assert!(has(&runs, Kind::Wait), "{name}");
+        let runs = under_other_rules(runs);
+        assert!(!has(&runs, Kind::Wait) && has(&runs, Kind::Mpi), "{name}");
+    }
+}

@@ -127,6 +127,7 @@ impl RunRows {
         let mut run = self.run?;
         run.label = label.to_owned();
         run.parts = self.parts.items.into_iter().filter_map(|(name, rows)| rows.into_part(name)).collect();
+        laggard_schema::first_release::mark_labels_by_rule(&mut run);
         self.ranks.sort_by_key(|rank| rank.rank);
         run.usage.ranks = self.ranks;
         run.tables.iter_mut().for_each(|table| std::mem::take(self.tables.entry(&table.name)).fill(table));
