@@ -65,3 +65,12 @@ pub enum JoinReason {
     /// It has the job's start-up time, which no other job has.
     SameStartUp,
 }
+
+impl JoinReason {
+    pub fn name(self) -> &'static str {
+        match self {
+            JoinReason::SameId => "same job id",
+            JoinReason::SameStartUp => "same start-up time",
+        }
+    }
+}

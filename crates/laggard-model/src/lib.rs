@@ -30,7 +30,7 @@ pub use io::{IoFile, IoFlow, IoGroup, IoLayer, IoPlace, IoSums, IoTimes};
 pub use job::{Digest, JobEvidence, Join, JoinReason};
 pub use part::{Part, Structure};
 pub use phases::{PhaseTimes, RecipeText, TimelineCell};
-pub use run::Run;
+pub use run::{Rate, Run};
 pub use span::{Span, Transfer};
 pub use table::{Cell, Column, Table, TableBuilder, Unit, Values};
 pub use timer::{ByRule, Gap, Kind, Origin, Phase, Role, Sample, Stat, Timer, TimerId};

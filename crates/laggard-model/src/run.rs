@@ -8,9 +8,13 @@ const DAYS_A_YEAR: f64 = 365.0;
 pub struct Run {
     /// Short, and unique among the runs that were read together.
     pub label: String,
+    /// The name of its experiment among the runs that were read together, once they are sorted.
+    pub experiment: Option<Name>,
     pub format: Name,
     /// Never empty. The first is the file that says most.
     pub sources: Vec<String>,
+    /// Other files that hold the same run: backups, compressed copies and exports.
+    pub copies: Vec<String>,
     pub job: JobEvidence,
     /// The reports that were joined to its first, and why.
     pub joins: Vec<Join>,
@@ -23,7 +27,13 @@ pub struct Run {
     /// Per rank.
     pub threads: Option<u32>,
     pub nodes: Option<u32>,
+    /// Of the whole job.
+    pub gpus: Option<u32>,
     pub elapsed: Option<f64>,
+    /// In joules.
+    pub energy: Option<f64>,
+    /// The speed as the program prints it and its users quote it.
+    pub rate: Option<Rate>,
     /// Time steps in the run phase.
     pub steps: Option<f64>,
     pub simulated_days: Option<f64>,
@@ -47,6 +57,13 @@ pub struct Run {
     pub tables_on_request: Vec<Name>,
 }
 
+/// A speed, such as 12.5 ns/day. More is faster.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rate {
+    pub value: f64,
+    pub unit: Name,
+}
+
 impl Run {
     pub fn new(format: &str, source: &str) -> Self {
         Self { format: format.into(), sources: vec![source.to_owned()], complete: true, ..Self::default() }
@@ -54,6 +71,11 @@ impl Run {
 
     pub fn source(&self) -> &str {
         &self.sources[0]
+    }
+
+    /// Its sources, and then its copies.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.sources.iter().chain(&self.copies)
     }
 
     /// The part that analyses use. A killed run may have none.

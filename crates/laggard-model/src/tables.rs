@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Gap, Name, Part, Phase, Run, Stat, Table, Timer, TimerId, Unit};
+use crate::{FactorOrigin, Gap, Name, Origin, Part, Phase, Run, Stat, Table, Timer, TimerId, Unit};
 
 /// The tables that every run has.
 pub const COMMON: [&str; 5] = ["timers", "runs", "rank_timers", "ranks", "components"];
@@ -127,6 +127,41 @@ pub fn run_table(runs: &[Run]) -> Table {
         .real("simulated_days", Unit::Count, |run| run.simulated_days)
         .real("throughput", Unit::Plain, Run::throughput)
         .real("cost", Unit::Plain, Run::cost)
+        .maybe_text("experiment", |run| run.experiment.clone())
+        .integer("gpus", |run| run.gpus)
+        .real("energy", Unit::Plain, |run| run.energy)
+        .build()
+}
+
+/// A row for each file of each run, copies too.
+pub fn source_table(runs: &[Run]) -> Table {
+    let files = |run| Run::files(run).map(move |file| (run, file));
+    let role = |run: &Run, file: &String| match run.joins.iter().find(|join| join.source == *file) {
+        _ if run.copies.contains(file) => "copy",
+        Some(join) => join.reason.name(),
+        None => "report",
+    };
+    Table::of("sources", &runs.iter().flat_map(files).collect_vec())
+        .text("run", |(run, _)| &run.label)
+        .text("file", |(_, file)| *file)
+        .text("role", |(run, file)| role(run, file))
+        .build()
+}
+
+/// A row for each factor of each run.
+pub fn factor_table(runs: &[Run]) -> Table {
+    let rows = runs.iter().flat_map(|run| run.factors.iter().map(move |factor| (run, factor))).collect_vec();
+    Table::of("factors", &rows)
+        .text("run", |(run, _)| &run.label)
+        .text("factor", |(_, factor)| factor.name.clone())
+        .text("value", |(_, factor)| factor.value.clone())
+        .text("origin", |(_, factor)| match &factor.origin {
+            FactorOrigin::File(Origin { file, line: 0 }) => file.to_string(),
+            FactorOrigin::File(Origin { file, line }) => format!("{file}:{line}"),
+            FactorOrigin::Path => "path".to_owned(),
+            FactorOrigin::Column => "column".to_owned(),
+            FactorOrigin::Pattern => "pattern".to_owned(),
+        })
         .build()
 }
 

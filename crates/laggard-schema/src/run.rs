@@ -16,6 +16,7 @@ stored_struct! {
         label: String,
         format: Name,
         sources: Vec<String>,
+        copies: Vec<String>,
         joins: Vec<Join>,
         case: Option<String>,
         arguments: Option<String>,
@@ -23,7 +24,10 @@ stored_struct! {
         ranks: Option<u32>,
         threads: Option<u32>,
         nodes: Option<u32>,
+        gpus: Option<u32>,
         elapsed: Option<f64>,
+        energy: Option<f64>,
+        rate: Option<Rate>,
         steps: Option<f64>,
         simulated_days: Option<f64>,
         problem_size: Option<f64>,
@@ -36,11 +40,18 @@ stored_struct! {
         io: Option<Vec<IoLayer>>,
         tables: Vec<Table>,
         tables_on_request: Vec<Name>,
-    } without [job] checked by has_a_source
+    } without [experiment, job] checked by has_a_source
 }
 
 fn has_a_source(run: &model::Run) -> Result<(), Damage> {
     Damage::unless(!run.sources.is_empty(), "a run names no file")
+}
+
+stored_struct! {
+    Rate {
+        value: f64,
+        unit: Name,
+    }
 }
 
 stored_struct! {
