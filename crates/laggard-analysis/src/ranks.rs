@@ -157,14 +157,14 @@ fn picks_by_rank<'a>(spread: &Spread<'a>, asked: &[u32]) -> std::result::Result<
 /// The slowest and the fastest rank of the timer `wanted`, else of MPI time, else of the most uneven timer.
 fn picks_of_summary<'a>(run: &'a Run, uneven: &[UnevenTimer<'a>], wanted: Option<&str>) -> Option<Vec<Pick<'a>>> {
     let (part, is_all_mpi) = (run.main()?, |timer: &&Timer| timer.role == Some(Role::AllMpi));
-    let names_rank = |timer: &&Timer| timer.max_rank.is_some() && !timer.kind.may_wait();
+    let names_rank = |timer: &&Timer| timer.max_rank().is_some() && !timer.kind.may_wait();
     let worst =
         || uneven::worst(uneven.iter().copied().filter(|uneven| names_rank(&uneven.timer))).map(|worst| worst.timer);
     let timer = match wanted {
         Some(name) => &part.timers[part.find_by_name_or_path(name)?],
         None => part.timers.iter().find(is_all_mpi).or_else(worst).or_else(|| part.timers.iter().find(names_rank))?,
     };
-    let ends = [(Standing::Most, timer.max_rank, timer.max), (Standing::Least, timer.min_rank, timer.min)];
+    let ends = [(Standing::Most, timer.max_rank(), timer.max()), (Standing::Least, timer.min_rank(), timer.min())];
     let timer = Some(timer).filter(|timer| !is_all_mpi(timer));
     let picks =
         ends.into_iter().filter_map(|(standing, rank, time)| Some(Pick { standing, rank: rank?, time: time?, timer }));

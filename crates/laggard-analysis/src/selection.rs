@@ -53,7 +53,7 @@ impl Selection {
         let is_of = |wanted: &String| timer.component.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
         self.globs.allow_timer(&timer.name, path)
             && self.component.as_ref().is_none_or(is_of)
-            && self.detail.is_none_or(|deepest| timer.detail.unwrap_or(0) <= deepest)
+            && self.detail.is_none_or(|deepest| timer.detail().unwrap_or(0) <= deepest)
     }
 
     /// Refuses a component or detail level that the runs know nothing of.
@@ -66,10 +66,10 @@ impl Selection {
         {
             return Err(Error::UnknownComponent {
                 wanted: wanted.clone(),
-                known: components().unique().cloned().collect(),
+                known: components().unique().cloned().map_into().collect(),
             });
         }
-        if self.detail.is_some() && timers().all(|timer| timer.detail.is_none()) {
+        if self.detail.is_some() && timers().all(|timer| timer.detail().is_none()) {
             return Err(Error::NoDetailLevels);
         }
         Ok(())

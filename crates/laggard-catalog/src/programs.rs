@@ -35,7 +35,7 @@ fn names(run: &Run) -> impl Iterator<Item = &str> {
 fn has_all_work_of(names: &FxHashSet<&str>, run: &Run) -> bool {
     let Some(time) = run.run_time() else { return true };
     let is_large_work =
-        |timer: &&Timer| timer.mean > Some(0.5 * time) && !timer.kind.may_wait() && timer.kind != Kind::Umbrella;
+        |timer: &&Timer| timer.mean() > Some(0.5 * time) && !timer.kind.may_wait() && timer.kind != Kind::Umbrella;
     timers(run).iter().filter(is_large_work).all(|timer| names.contains(&*timer.name))
 }
 

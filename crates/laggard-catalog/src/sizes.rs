@@ -37,7 +37,7 @@ fn in_path(pattern: &Pattern, run: &Run) -> Option<f64> {
 /// Where the job's size is not printed, the ranks of the component that is timed.
 fn timed_ranks(run: &Run) -> Option<f64> {
     let whole = run.main().and_then(|part| part.timers.get(part.whole?))?;
-    whole.ranks.filter(|_| whole.gap.is_none()).map(f64::from)
+    whole.ranks().filter(|_| whole.gap.is_none()).map(f64::from)
 }
 
 impl Axis {

@@ -19,7 +19,7 @@ impl Gather {
     pub fn timer(&mut self, parent: Option<TimerId>, name: &Name, file: &Origin, line: u64) -> TimerId {
         *self.ids.entry((parent, name.clone())).or_insert_with(|| {
             self.samples.push(Vec::new());
-            self.part.push(Timer { parent, ..Timer::new(name.clone(), Origin { line, ..file.clone() }) })
+            self.part.push(Timer { parent: parent.into(), ..Timer::new(name.clone(), Origin { line, ..file.clone() }) })
         })
     }
 
@@ -54,7 +54,7 @@ impl Gather {
             } else {
                 timer.summarise_some_ranks()
             }
-            timer.exclusive = own_sum.zip(timer.ranks).map(|(sum, ranks)| sum / f64::from(ranks));
+            timer.exclusive = own_sum.zip(timer.ranks()).map(|(sum, ranks)| sum / f64::from(ranks)).into();
         }
         part
     }
@@ -77,6 +77,9 @@ mod tests {
         gather.add(id, Sample::new(0, 1, 1.0), Some(1.0));
         gather.add(id, Sample::new(1, 2, 3.0), Some(1.0));
         let timer = &gather.into_part(true).timers[0];
-        assert_eq!((timer.min, timer.max, timer.calls, timer.exclusive), (Some(3.0), Some(5.0), Some(2.0), Some(2.5)));
+        assert_eq!(
+            (timer.min(), timer.max(), timer.calls(), timer.exclusive()),
+            (Some(3.0), Some(5.0), Some(2.0), Some(2.5))
+        );
     }
 }

@@ -78,7 +78,7 @@ mod tests {
             let orders: [&dyn Fn(usize) -> _; 2] =
                 [&|id| id.checked_sub(1), &|id| Some(id + 1).filter(|&id| id < depth)];
             for parent in orders {
-                let timers = (0..depth).map(|id| Timer { parent: parent(id), ..Timer::default() }).collect();
+                let timers = (0..depth).map(|id| Timer { parent: parent(id).into(), ..Timer::default() }).collect();
                 assert_eq!(check_depth(&Part { timers, ..Part::default() }).is_ok(), is_allowed);
             }
         }

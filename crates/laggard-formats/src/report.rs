@@ -22,7 +22,12 @@ impl PrintedTable {
     /// Adds the timer on `line`. Unless it says otherwise, it covers all of the run's ranks.
     pub fn push(&mut self, name: &str, line: u64, timer: Timer) -> TimerId {
         let origin = Origin { line, ..self.start.clone() };
-        self.part.push(Timer { name: name.trim_ascii().into(), origin, ranks: timer.ranks.or(self.run.ranks), ..timer })
+        self.part.push(Timer {
+            name: name.trim_ascii().into(),
+            origin,
+            ranks: timer.ranks().or(self.run.ranks).into(),
+            ..timer
+        })
     }
 
     /// Keeps a factor of the run that `line` states.
@@ -55,8 +60,8 @@ impl PrintedTable {
         let Self { mut run, mut part, extras, .. } = self;
         run.complete &= ended;
         run.elapsed = run.elapsed.or_else(|| part.timers[part.whole?].time(Stat::Max));
-        for timer in part.timers.iter_mut().filter(|timer| timer.total.is_none() && timer.gap.is_none()) {
-            timer.total = timer.mean.zip(timer.ranks).map(|(mean, ranks)| mean * f64::from(ranks));
+        for timer in part.timers.iter_mut().filter(|timer| timer.total().is_none() && timer.gap.is_none()) {
+            timer.total = timer.mean().zip(timer.ranks()).map(|(mean, ranks)| mean * f64::from(ranks)).into();
         }
         if !extras.is_empty() {
             let ids = (0..part.timers.len()).collect_vec();
@@ -75,7 +80,7 @@ impl PrintedTable {
 
 /// Statistics over ranks, to build a timer on.
 pub fn spread(min: Option<f64>, mean: Option<f64>, max: Option<f64>) -> Timer {
-    Timer { min, mean, max, ..Timer::default() }
+    Timer { min: min.into(), mean: mean.into(), max: max.into(), ..Timer::default() }
 }
 
 /// Keeps a figure that the program's users quote, as a remark and as a row of the table `figures`.

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use laggard_model::{Diagnostic, Origin, Run, units};
+use laggard_model::{Diagnostic, Origin, Part, Run, SharedText, units};
 
 use crate::Options;
 use crate::limits::LONGEST_LINE;
@@ -44,7 +44,7 @@ pub(crate) struct AnyPiece {
 
 /// What the readers of one file have found, and what they say of it.
 pub struct Sink {
-    file: Arc<str>,
+    file: SharedText,
     pub(crate) options: Arc<Options>,
     pub(crate) pieces: Vec<AnyPiece>,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -91,7 +91,8 @@ impl Sink {
     }
 
     /// A run that needs no other file.
-    pub fn run(&mut self, run: Run) {
+    pub fn run(&mut self, mut run: Run) {
+        run.parts.iter_mut().for_each(Part::compact);
         self.piece(self.file.to_string(), run);
     }
 

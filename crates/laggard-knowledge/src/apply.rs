@@ -44,7 +44,7 @@ pub fn to_part(rules: &[Rule], known: &mut KnownNames, part: &mut Part) {
     let names: Vec<usize> = part.timers.iter().map(|timer| known.position(timer.plain_name(), rules)).collect();
     for id in part.outermost_first() {
         let timer = &part.timers[id];
-        let as_parent = timer.parent.map_or(&[][..], |parent| &known.passed[names[parent]].as_parent);
+        let as_parent = timer.parent().map_or(&[][..], |parent| &known.passed[names[parent]].as_parent);
         let own = known.passed[names[id]].as_own.iter();
         let fitting = own.filter(|&at| rules[*at].parent.is_empty() || as_parent.contains(at)).map(|&at| &rules[at]);
 
@@ -54,7 +54,7 @@ pub fn to_part(rules: &[Rule], known: &mut KnownNames, part: &mut Part) {
         let role = fitting.clone().find_map(|rule| rule.role).flatten();
 
         // A timer with several callers is listed under only one of them.
-        let outer = timer.parent.filter(|_| !timer.shared).map(|parent| &part.timers[parent]);
+        let outer = timer.parent().filter(|_| !timer.shared).map(|parent| &part.timers[parent]);
         let inherited = outer.filter(|outer| outer.by_rule.phase).and_then(|outer| outer.phase);
         let stated_phase = timer.phase.filter(|_| !timer.by_rule.phase);
         let phase = stated_phase.or_else(|| fitting.find_map(|rule| rule.phase).unwrap_or(inherited));

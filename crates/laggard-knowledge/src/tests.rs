@@ -5,7 +5,7 @@ use crate::Knowledge;
 /// A run in which each timer is inside the one before it.
 fn nested(format: &str, names: &[&str]) -> Run {
     let timer =
-        |(id, &name): (usize, &&str)| Timer { name: name.into(), parent: id.checked_sub(1), ..Timer::default() };
+        |(id, &name): (usize, &&str)| Timer { name: name.into(), parent: id.checked_sub(1).into(), ..Timer::default() };
     let part = Part { timers: names.iter().enumerate().map(timer).collect(), ..Part::new("run", Structure::Tree) };
     Run { parts: vec![part], ..Run::new(format, "file") }
 }

@@ -1,4 +1,4 @@
-use crate::{Name, Timer, TimerId};
+use crate::{Name, Timer, TimerId, shared_name};
 
 /// How a part's timers relate, which decides whether their times may be added.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,6 +68,14 @@ impl Part {
         self.timers.len() - 1
     }
 
+    /// Gives up spare room, and shares long names with other parts. For a part that is whole and will be kept.
+    pub fn compact(&mut self) {
+        self.timers.shrink_to_fit();
+        for timer in self.timers.iter_mut().filter(|timer| timer.name.is_heap_allocated()) {
+            timer.name = shared_name(&timer.name);
+        }
+    }
+
     /// The first timer called `name`.
     pub fn find(&self, name: &str) -> Option<TimerId> {
         self.timers.iter().position(|timer| timer.name == name)
@@ -79,20 +87,20 @@ impl Part {
 
     /// The timers around `id`, innermost first.
     pub fn ancestors(&self, id: TimerId) -> impl Iterator<Item = TimerId> {
-        std::iter::successors(self.timers[id].parent, |&outer| self.timers[outer].parent)
+        std::iter::successors(self.timers[id].parent(), |&outer| self.timers[outer].parent())
     }
 
     /// Puts `child` under `parent`, unless that would close a cycle.
     pub fn nest(&mut self, child: TimerId, parent: TimerId) {
         if child != parent && !self.ancestors(parent).any(|outer| outer == child) {
-            self.timers[child].parent = Some(parent);
+            self.timers[child].parent = parent.into();
         }
     }
 
     /// The names from the root down to `id`; in a flat list, the name alone.
     pub fn path(&self, id: TimerId) -> Name {
         let timer = &self.timers[id];
-        if !self.structure.is_tree() || timer.parent.is_none() {
+        if !self.structure.is_tree() || timer.parent().is_none() {
             return timer.name.clone();
         }
         let mut names: Vec<&str> = self.ancestors(id).map(|outer| &*self.timers[outer].name).collect();
@@ -103,7 +111,7 @@ impl Part {
 
     /// Whether both list the same timers with the same maxima. One may be the text of the other's exact values.
     pub fn has_times_of(&self, other: &Part) -> bool {
-        let printed = |timer: &Timer| timer.max.map(|max| format!("{max:.3}"));
+        let printed = |timer: &Timer| timer.max().map(|max| format!("{max:.3}"));
         self.timers.len() == other.timers.len()
             && self.timers.iter().zip(&other.timers).all(|(a, b)| a.name == b.name && printed(a) == printed(b))
     }
@@ -111,7 +119,7 @@ impl Part {
     /// Every timer after its parent, and otherwise in order.
     pub fn outermost_first(&self) -> Vec<TimerId> {
         let mut ids: Vec<TimerId> = (0..self.timers.len()).collect();
-        if self.timers.iter().enumerate().any(|(id, timer)| timer.parent > Some(id)) {
+        if self.timers.iter().enumerate().any(|(id, timer)| timer.parent() > Some(id)) {
             ids.sort_by_cached_key(|&id| self.ancestors(id).count());
         }
         ids
@@ -121,7 +129,7 @@ impl Part {
     pub fn children(&self) -> Vec<Vec<TimerId>> {
         let mut children = vec![Vec::new(); self.timers.len()];
         for (id, timer) in self.timers.iter().enumerate() {
-            if let Some(parent) = timer.parent {
+            if let Some(parent) = timer.parent() {
                 children[parent].push(id);
             }
         }
@@ -133,7 +141,7 @@ impl Part {
         for id in 0..self.timers.len() {
             // A timer with several callers is listed under only one of them.
             let line = || {
-                let outer = |&inner: &TimerId| self.timers[inner].parent.filter(|_| !self.timers[inner].shared);
+                let outer = |&inner: &TimerId| self.timers[inner].parent().filter(|_| !self.timers[inner].shared);
                 std::iter::successors(Some(id), outer).map(|id| &self.timers[id])
             };
             let labels = (line().find_map(|timer| timer.phase), line().find_map(|timer| timer.component.clone()));
@@ -144,17 +152,17 @@ impl Part {
     /// Sets each timer's exclusive time from its children's, where all that it takes is known.
     /// Only a true tree allows this.
     pub fn derive_exclusive_times(&mut self) {
-        let rank_seconds = |timer: &Timer| Some(timer.mean? * f64::from(timer.ranks?));
+        let rank_seconds = |timer: &Timer| Some(timer.mean()? * f64::from(timer.ranks()?));
         let mut rest: Vec<Option<f64>> = self.timers.iter().map(rank_seconds).collect();
         for timer in &self.timers {
-            if let Some(parent) = timer.parent {
+            if let Some(parent) = timer.parent() {
                 rest[parent] = rest[parent].zip(rank_seconds(timer)).map(|(all, child)| all - child);
             }
         }
         for (timer, rest) in self.timers.iter_mut().zip(rest) {
             // Rounding in the report can leave a little less than nothing, and rounding here a little more.
             let rest = rest.map(|rest| if Some(1e12 * rest) < rank_seconds(timer) { 0.0 } else { rest });
-            timer.exclusive = rest.zip(timer.ranks).map(|(rest, ranks)| rest / f64::from(ranks));
+            timer.exclusive = rest.zip(timer.ranks()).map(|(rest, ranks)| rest / f64::from(ranks)).into();
         }
     }
 }
@@ -164,7 +172,7 @@ mod tests {
     use super::*;
 
     fn timer(name: &str, parent: Option<TimerId>, ranks: u32, mean: f64) -> Timer {
-        Timer { name: name.into(), parent, ranks: Some(ranks), mean: Some(mean), ..Timer::default() }
+        Timer { name: name.into(), parent: parent.into(), ranks: ranks.into(), mean: mean.into(), ..Timer::default() }
     }
 
     #[test]
@@ -172,7 +180,7 @@ mod tests {
         let mut part = Part::new("run", Structure::Tree);
         part.timers = vec![timer("total", None, 4, 10.0), timer("write", Some(0), 1, 8.0)];
         part.derive_exclusive_times();
-        assert_eq!(part.timers[0].exclusive, Some(8.0));
+        assert_eq!(part.timers[0].exclusive(), Some(8.0));
         assert_eq!(part.path(1), "total > write");
     }
 
@@ -181,6 +189,6 @@ mod tests {
         let mut part = Part::new("run", Structure::SharedTree);
         part.timers = vec![timer("a", None, 1, 1.0), timer("b", Some(0), 1, 1.0)];
         part.nest(0, 1);
-        assert_eq!(part.timers[0].parent, None);
+        assert_eq!(part.timers[0].parent(), None);
     }
 }

@@ -55,7 +55,7 @@ impl<'a> TimerRow<'a> {
 
     /// The mean time as a fraction of the run's.
     pub fn share(&self) -> Option<f64> {
-        let whole = self.part.whole.and_then(|whole| self.part.timers[whole].mean).or(self.run.elapsed);
+        let whole = self.part.whole.and_then(|whole| self.part.timers[whole].mean()).or(self.run.elapsed);
         Some(self.timer.time(Stat::Mean)? / whole?)
     }
 }
@@ -71,28 +71,28 @@ pub fn timer_table(rows: &[TimerRow<'_>]) -> Table {
         .text("part", |row| row.part.name.clone())
         .text("timer", |row| row.timer.name.clone())
         .text("path", |row| row.path.clone())
-        .integer("ranks", |row| row.timer.ranks)
-        .real("calls", Unit::Count, |row| row.timer.calls)
-        .seconds("min", |row| row.timer.min)
-        .seconds("mean", |row| row.timer.mean)
-        .seconds("max", |row| row.timer.max)
-        .seconds("total", |row| row.timer.total)
-        .seconds("self", |row| row.timer.exclusive)
-        .integer("min_rank", |row| row.timer.min_rank)
-        .integer("max_rank", |row| row.timer.max_rank)
+        .integer("ranks", |row| row.timer.ranks())
+        .real("calls", Unit::Count, |row| row.timer.calls())
+        .seconds("min", |row| row.timer.min())
+        .seconds("mean", |row| row.timer.mean())
+        .seconds("max", |row| row.timer.max())
+        .seconds("total", |row| row.timer.total())
+        .seconds("self", |row| row.timer.exclusive())
+        .integer("min_rank", |row| row.timer.min_rank())
+        .integer("max_rank", |row| row.timer.max_rank())
         .real("share", Unit::Share, TimerRow::share)
         .real("imbalance", Unit::Ratio, |row| row.timer.imbalance())
         .maybe_text("kind", |row| row.timer.kind.name())
         .maybe_text("phase", |row| row.timer.phase.map(Phase::name))
         .maybe_text("component", |row| row.timer.component.clone())
-        .integer("detail", |row| row.timer.detail)
+        .integer("detail", |row| row.timer.detail())
         .maybe_text("covers", |row| row.timer.gap.map(Gap::name))
         .text("file", |row| row.timer.origin.file.clone())
         .integer("line", |row| Some(row.timer.origin.line))
-        .real("message_bytes", Unit::Bytes, |row| row.timer.message_bytes)
+        .real("message_bytes", Unit::Bytes, |row| row.timer.message_bytes())
         // The rest lets this one table be read back as runs.
         .integer("id", |row| Some(row.id))
-        .integer("parent_id", |row| row.timer.parent)
+        .integer("parent_id", |row| row.timer.parent())
         .flag("shared", |row| row.timer.shared)
         .text("structure", |row| row.part.structure.name())
         .maybe_text("role", TimerRow::role)

@@ -1,8 +1,6 @@
-use std::num::NonZeroU64;
 use std::str::FromStr;
-use std::sync::Arc;
 
-use crate::Name;
+use crate::{Maybe, Name, Sample, Samples, SharedText};
 
 /// A timer's position in its [`Part`](crate::Part).
 pub type TimerId = usize;
@@ -176,69 +174,61 @@ impl FromStr for Stat {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origin {
-    pub file: Arc<str>,
+    pub file: SharedText,
     pub line: u64,
 }
 
-/// One thread's inclusive time in a timer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sample {
-    pub rank: u32,
-    pub thread: u32,
-    pub calls: Option<NonZeroU64>,
-    pub time: f64,
-}
-
-impl Sample {
-    /// A sample of a rank's first thread. A count of 0 stands for an unknown one.
-    pub fn new(rank: u32, calls: u64, time: f64) -> Self {
-        Self { rank, thread: 0, calls: NonZeroU64::new(calls), time }
-    }
-
-    /// The first of a rank's `threads` with the most time, which stands for the rank.
-    pub fn slowest(threads: &[Self]) -> Option<&Self> {
-        threads.iter().reduce(|a, b| if b.time > a.time { b } else { a })
-    }
-}
-
+/// Timers are most of a run, so its numbers are packed. Read one with the method of its name, and set it with `into()`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timer {
     pub name: Name,
     /// The enclosing timer. [`Structure`](crate::Structure) says how far it can be trusted.
-    pub parent: Option<TimerId>,
+    pub parent: Maybe<TimerId>,
     pub kind: Kind,
     pub role: Option<Role>,
     pub phase: Option<Phase>,
     pub by_rule: ByRule,
     /// The part of a coupled model that it belongs to, such as `ATM`.
-    pub component: Option<Name>,
+    pub component: Option<SharedText>,
     /// Its detail level, where its name states one.
-    pub detail: Option<u8>,
+    pub detail: Maybe<u8>,
     /// How many ranks the statistics cover.
-    pub ranks: Option<u32>,
+    pub ranks: Maybe<u32>,
     /// Calls per rank.
-    pub calls: Option<f64>,
+    pub calls: Maybe<f64>,
     /// `min`, `mean` and `max` are of one rank's inclusive time.
-    pub min: Option<f64>,
-    pub mean: Option<f64>,
-    pub max: Option<f64>,
+    pub min: Maybe<f64>,
+    pub mean: Maybe<f64>,
+    pub max: Maybe<f64>,
     /// Inclusive time summed over ranks and threads.
-    pub total: Option<f64>,
+    pub total: Maybe<f64>,
     /// Mean time outside the timer's children.
-    pub exclusive: Option<f64>,
+    pub exclusive: Maybe<f64>,
     /// What one call sends, on average.
-    pub message_bytes: Option<f64>,
-    pub min_rank: Option<u32>,
-    pub max_rank: Option<u32>,
+    pub message_bytes: Maybe<f64>,
+    pub min_rank: Maybe<u32>,
+    pub max_rank: Maybe<u32>,
     pub gap: Option<Gap>,
     /// The times include calls from timers other than `parent`.
     pub shared: bool,
     /// Sorted by rank, then thread.
-    pub samples: Vec<Sample>,
+    pub samples: Samples,
     pub origin: Origin,
 }
 
+macro_rules! unpacked {
+    ($($field:ident: $number:ty),*) => {$(
+        #[inline]
+        pub fn $field(&self) -> Option<$number> {
+            self.$field.get()
+        }
+    )*};
+}
+
 impl Timer {
+    unpacked!(parent: TimerId, detail: u8, ranks: u32, min_rank: u32, max_rank: u32);
+    unpacked!(calls: f64, min: f64, mean: f64, max: f64, total: f64, exclusive: f64, message_bytes: f64);
+
     pub fn new(name: impl Into<Name>, origin: Origin) -> Self {
         Self { name: name.into(), origin, ..Self::default() }
     }
@@ -246,30 +236,30 @@ impl Timer {
     /// The time by `stat`. The mean stands in for a missing maximum, and the reverse.
     pub fn time(&self, stat: Stat) -> Option<f64> {
         match stat {
-            Stat::Max => self.max.or(self.mean),
-            Stat::Mean => self.mean.or(self.max),
-            Stat::Min => self.min,
-            Stat::Exclusive => self.exclusive,
+            Stat::Max => self.max().or(self.mean()),
+            Stat::Mean => self.mean().or(self.max()),
+            Stat::Min => self.min(),
+            Stat::Exclusive => self.exclusive(),
         }
     }
 
     /// The name without the digits of its detail level.
     pub fn plain_name(&self) -> &str {
-        let Some(level) = self.detail else { return &self.name };
+        let Some(level) = self.detail() else { return &self.name };
         let plain = self.name.strip_suffix(&format!("_{level:02}")).or(self.name.strip_prefix(&format!("{level:02}_")));
         plain.unwrap_or(&self.name)
     }
 
     /// What its mean counts for in a mean over `ranks`, of which only some may run it.
     pub fn share_of(&self, ranks: Option<u32>) -> f64 {
-        let own = self.ranks.filter(|_| self.gap != Some(Gap::SomeRanks));
+        let own = self.ranks().filter(|_| self.gap != Some(Gap::SomeRanks));
         own.zip(ranks).filter(|(own, all)| own < all).map_or(1.0, |(own, all)| f64::from(own) / f64::from(all))
     }
 
     /// The slowest rank's time over the mean.
     pub fn imbalance(&self) -> Option<f64> {
         // A maximum printed with few decimals can round to below the mean.
-        Some(self.max? / self.mean.filter(|&mean| mean > 0.0)?).filter(|&ratio| ratio > 0.99)
+        Some(self.max()? / self.mean().filter(|&mean| mean > 0.0)?).filter(|&ratio| ratio > 0.99)
     }
 
     /// Sets the statistics from the samples. A rank counts as its slowest thread.
@@ -282,23 +272,23 @@ impl Timer {
     /// Like [`Self::summarise_samples`], for samples that the timer does not keep.
     pub fn summarise(&mut self, samples: &[Sample]) {
         let (mut ranks, mut sum, mut calls) = (0, 0.0, Some(0.0));
-        (self.min, self.max) = (None, None);
+        (self.min, self.max) = (None.into(), None.into());
         for slowest in samples.chunk_by(|a, b| a.rank == b.rank).filter_map(Sample::slowest) {
             ranks += 1;
             sum += slowest.time;
             calls = calls.zip(slowest.calls).map(|(sum, more)| sum + more.get() as f64);
-            if self.min.is_none_or(|min| slowest.time < min) {
-                (self.min, self.min_rank) = (Some(slowest.time), Some(slowest.rank));
+            if self.min().is_none_or(|min| slowest.time < min) {
+                (self.min, self.min_rank) = (slowest.time.into(), slowest.rank.into());
             }
-            if self.max.is_none_or(|max| slowest.time > max) {
-                (self.max, self.max_rank) = (Some(slowest.time), Some(slowest.rank));
+            if self.max().is_none_or(|max| slowest.time > max) {
+                (self.max, self.max_rank) = (slowest.time.into(), slowest.rank.into());
             }
         }
         if ranks > 0 {
-            self.ranks = Some(ranks);
-            self.mean = Some(sum / f64::from(ranks));
-            self.calls = calls.map(|calls| calls / f64::from(ranks));
-            self.total = Some(samples.iter().map(|sample| sample.time).sum());
+            self.ranks = ranks.into();
+            self.mean = (sum / f64::from(ranks)).into();
+            self.calls = calls.map(|calls| calls / f64::from(ranks)).into();
+            self.total = samples.iter().map(|sample| sample.time).sum::<f64>().into();
         }
     }
 
@@ -307,9 +297,9 @@ impl Timer {
     pub fn summarise_some_ranks(&mut self) {
         self.summarise_samples();
         self.gap = self.gap.or(Some(Gap::SomeRanks));
-        self.total = None;
-        if self.ranks == Some(1) {
-            (self.min, self.max, self.min_rank, self.max_rank) = (None, None, None, None);
+        self.total = None.into();
+        if self.ranks() == Some(1) {
+            (self.min, self.max, self.min_rank, self.max_rank) = (None.into(), None.into(), None.into(), None.into());
         }
     }
 }
@@ -319,20 +309,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_timer_stays_small() {
+        assert!(size_of::<Timer>() <= 136, "{}", size_of::<Timer>());
+    }
+
+    #[test]
     fn a_rank_counts_as_its_slowest_thread() {
         let second_thread = Sample { thread: 1, ..Sample::new(0, 4, 3.0) };
         let samples = vec![Sample::new(0, 2, 1.0), second_thread, Sample::new(5, 2, 1.0)];
-        let mut timer = Timer { samples, ..Timer::default() };
+        let mut timer = Timer { samples: samples.into(), ..Timer::default() };
         timer.summarise_samples();
-        assert_eq!((timer.min, timer.mean, timer.max), (Some(1.0), Some(2.0), Some(3.0)));
-        assert_eq!((timer.ranks, timer.calls, timer.total), (Some(2), Some(3.0), Some(5.0)));
-        assert_eq!((timer.min_rank, timer.max_rank), (Some(5), Some(0)));
+        assert_eq!((timer.min(), timer.mean(), timer.max()), (Some(1.0), Some(2.0), Some(3.0)));
+        assert_eq!((timer.ranks(), timer.calls(), timer.total()), (Some(2), Some(3.0), Some(5.0)));
+        assert_eq!((timer.min_rank(), timer.max_rank()), (Some(5), Some(0)));
     }
 
     #[test]
     fn one_rank_of_many_gives_no_extremes_or_total() {
-        let mut timer = Timer { samples: vec![Sample::new(0, 1, 2.0)], ..Timer::default() };
+        let mut timer = Timer { samples: vec![Sample::new(0, 1, 2.0)].into(), ..Timer::default() };
         timer.summarise_some_ranks();
-        assert_eq!((timer.min, timer.mean, timer.max, timer.total), (None, Some(2.0), None, None));
+        assert_eq!((timer.min(), timer.mean(), timer.max(), timer.total()), (None, Some(2.0), None, None));
     }
 }

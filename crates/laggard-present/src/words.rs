@@ -79,7 +79,7 @@ pub fn measure(basis: &Basis<'_>) -> String {
     let stat = basis.measure.stat;
     let Some(timer) = basis.measure.timer_of(basis.runs[0]) else { return "Time is the elapsed time.".to_owned() };
     let whose = match stat {
-        Stat::Max if timer.max.is_some() => "slowest rank",
+        Stat::Max if timer.max().is_some() => "slowest rank",
         Stat::Max if timer.gap == Some(Gap::SomeRanks) => "on the ranks that reported it",
         Stat::Max | Stat::Mean => "mean over ranks",
         Stat::Min => "fastest rank",

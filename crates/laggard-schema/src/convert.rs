@@ -3,7 +3,7 @@
 
 use std::num::NonZeroU64;
 
-use laggard_model::Name;
+use laggard_model::{Maybe, Name, Packable};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -73,6 +73,18 @@ impl<T: Storable> Storable for Option<T> {
 
     fn load(stored: Self::Stored) -> Result<Self, Damage> {
         stored.map(T::load).transpose()
+    }
+}
+
+impl<T: Storable + Packable> Storable for Maybe<T> {
+    type Stored = Option<T::Stored>;
+
+    fn store(&self) -> Self::Stored {
+        self.get().store()
+    }
+
+    fn load(stored: Self::Stored) -> Result<Self, Damage> {
+        Option::<T>::load(stored).map(Self::from)
     }
 }
 

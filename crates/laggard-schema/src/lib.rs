@@ -7,12 +7,12 @@
 #[macro_use]
 mod convert;
 pub mod details;
-mod file_name;
 pub mod first_release;
 pub mod formula;
 mod io;
 mod run;
 mod table;
+mod text;
 mod timer;
 mod usage;
 

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use laggard_model::{self as model, Name};
 use serde::{Deserialize, Serialize};
 
-use crate::file_name::FileName;
+use crate::text::Text;
 use crate::{Damage, Storable};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl Storable for model::Part {
         let Part { name, structure, timers, whole, run_phase } = stored;
         let mut timers: Vec<_> = timers.into_iter().map(|ListedTimer(timer)| timer).collect();
         timers.shrink_to_fit();
-        let mut links = timers.iter().map(|timer| timer.parent).chain([whole, run_phase]).flatten();
+        let mut links = timers.iter().map(|timer| timer.parent()).chain([whole, run_phase]).flatten();
         Damage::unless(links.all(|id| id < timers.len()), "it refers to a timer that is not there")?;
         Damage::unless(!has_cycle(&timers), "a timer is nested in itself")?;
         Ok(Self {
@@ -60,7 +60,7 @@ impl Storable for model::Part {
 fn has_cycle(timers: &[model::Timer]) -> bool {
     let mut passed_by = vec![None; timers.len()];
     (0..timers.len()).any(|start| {
-        let mut line = std::iter::successors(Some(start), |&id| timers[id].parent);
+        let mut line = std::iter::successors(Some(start), |&id| timers[id].parent());
         line.find_map(|id| passed_by[id].replace(start)) == Some(start)
     })
 }
@@ -87,7 +87,7 @@ pub struct Timer {
     phase: Option<Phase>,
     #[serde(skip_serializing_if = "ByRule::is_nothing")]
     by_rule: ByRule,
-    component: Option<Name>,
+    component: Option<Text>,
     detail: Option<u8>,
     ranks: Option<u32>,
     calls: Option<f64>,
@@ -160,7 +160,7 @@ impl Storable for model::Timer {
 
     fn load(stored: Timer) -> Result<Self, Damage> {
         Ok(Self {
-            name: Storable::load(stored.name)?,
+            name: model::shared_name(&stored.name),
             parent: Storable::load(stored.parent)?,
             kind: Storable::load(stored.kind)?,
             phase: Storable::load(stored.phase)?,
@@ -179,7 +179,7 @@ impl Storable for model::Timer {
             max_rank: Storable::load(stored.max_rank)?,
             gap: Storable::load(stored.gap)?,
             shared: Storable::load(stored.shared)?,
-            samples: Storable::load(stored.samples)?,
+            samples: Vec::load(stored.samples)?.into(),
             origin: Storable::load(stored.origin)?,
             role: None,
         })
@@ -244,7 +244,7 @@ stored_struct! {
     #[derive(Default)]
     #[serde(default)]
     Origin {
-        file: FileName,
+        file: Text,
         line: u64,
     }
 }

@@ -84,7 +84,7 @@ impl<'a> Aligned<'a> {
             for id in part.outermost_first() {
                 let timer = &part.timers[id];
                 let name = renames.get(&*timer.name).map_or(&*timer.name, |name| name);
-                let parent = timer.parent.map(|parent| row_of_timer[parent]);
+                let parent = timer.parent().map(|parent| row_of_timer[parent]);
                 let alike = rows_of_key.entry((parent.filter(|_| by_path), name)).or_default();
                 (alike.taken, alike.run) = (if alike.run == run { alike.taken + 1 } else { 1 }, run);
                 if alike.taken > alike.rows.len() {

@@ -135,11 +135,11 @@ fn in_children(aligned: &Aligned<'_>, nesting: &Nesting, growth: &[Growth]) -> V
         let (timer, parent) = (aligned.latest(row), aligned.latest(link.parent));
         if link.confidence == Confidence::Stated {
             // A child that few ranks run adds little to its parent's mean.
-            let weight = timer.share_of(parent.ranks.filter(|_| parent.gap.is_none()));
+            let weight = timer.share_of(parent.ranks().filter(|_| parent.gap.is_none()));
             growth[row].mean.into_iter().for_each(|mean| *in_children[link.parent].get_or_insert(0.0) += mean * weight);
             continue;
         }
-        let weight = f64::from(timer.ranks.unwrap_or(1)) / f64::from(parent.ranks.unwrap_or(1));
+        let weight = f64::from(timer.ranks().unwrap_or(1)) / f64::from(parent.ranks().unwrap_or(1));
         let outer = growth[link.parent].mean.unwrap_or(0.0);
         for (way, sign) in [-1.0, 1.0].into_iter().enumerate() {
             for change in [shown[row][way].max(sign * own), passed[row][way]].map(|change| weight * change) {
@@ -161,7 +161,7 @@ fn waiting(aligned: &Aligned<'_>, growth: &[Growth], sign: f64) -> Vec<bool> {
     let late = (0..growth.len()).filter(|&row| lag(row) > 0.0 && breadth(row) < 0.95 && !slower(row).kind.may_wait());
     let mut by_rank: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
     for row in late.sorted_by(|a, b| lag(*b).total_cmp(&lag(*a))) {
-        slower(row).max_rank.into_iter().for_each(|rank| by_rank.entry(rank).or_default().push(row));
+        slower(row).max_rank().into_iter().for_each(|rank| by_rank.entry(rank).or_default().push(row));
     }
     let waits = |row: usize| {
         let (mean, min, kind) = (growth[row].mean?, growth[row].min?, aligned.rows[row].first().kind);
@@ -172,7 +172,7 @@ fn waiting(aligned: &Aligned<'_>, growth: &[Growth], sign: f64) -> Vec<bool> {
                 && other != row
                 && !aligned.ancestors(row).any(|outer| outer == other)
         };
-        Some(may_wait && by_rank.get(&slower(row).min_rank?)?.iter().take(MOST_AWAITED).any(is_awaited))
+        Some(may_wait && by_rank.get(&slower(row).min_rank()?)?.iter().take(MOST_AWAITED).any(is_awaited))
     };
     (0..growth.len()).map(|row| waits(row) == Some(true)).collect()
 }

@@ -86,7 +86,7 @@ impl Clocks {
     }
 
     fn ratio(&self, aligned: &Aligned<'_>, run: usize) -> Option<f64> {
-        let calls = |row: usize, run: usize| aligned.timer(row, run)?.calls;
+        let calls = |row: usize, run: usize| aligned.timer(row, run)?.calls();
         let repeated = |row: usize| {
             ratio(calls(row, 0), calls(row, run)).filter(|_| calls(row, 0) > Some(1.0) || calls(row, run) > Some(1.0))
         };
@@ -122,7 +122,7 @@ impl Lengths {
             Per::Day => return in_all(LengthUnit::Days, &|run| runs[run].simulated_days).ok_or(Error::NoDays),
             Per::Timer(name) => {
                 let row = aligned.rows.iter().position(|row| row.name == name || row.path == name);
-                let lengths = row.and_then(|row| in_all(LengthUnit::Steps, &|run| aligned.timer(row, run)?.calls));
+                let lengths = row.and_then(|row| in_all(LengthUnit::Steps, &|run| aligned.timer(row, run)?.calls()));
                 return lengths.ok_or_else(|| Error::Uncounted(name.clone()));
             }
             Per::Best | Per::Step => {}

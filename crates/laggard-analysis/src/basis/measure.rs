@@ -52,7 +52,7 @@ impl Measure {
         }
         let (timer, phase) = (&part.timers[id], part.timers[total].phase.unwrap_or(Phase::Run));
         let placed_elsewhere = part.structure.is_tree()
-            && timer.parent.is_some()
+            && timer.parent().is_some()
             && !part.ancestors(id).chain([id]).any(|outer| part.timers[outer].shared);
         let holds_total = part.run_phase == Some(id) || part.ancestors(total).any(|outer| outer == id);
         !placed_elsewhere && !holds_total && timer.phase.unwrap_or(Phase::Run) == phase

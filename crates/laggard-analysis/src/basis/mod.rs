@@ -128,10 +128,10 @@ impl<'a> Basis<'a> {
     }
 
     pub fn typical_calls(&self, row: usize, runs: Range<usize>) -> Option<f64> {
-        let is_as_first = self.aligned.timers(row).map(|timer| timer.calls).all_equal();
+        let is_as_first = self.aligned.timers(row).map(|timer| timer.calls()).all_equal();
         median(self.aligned.timers_in(row, runs).filter_map(|(run, timer)| {
             let is_scaled = !is_as_first && self.factor(row, run) != 1.0;
-            Some(timer.calls? / if is_scaled { self.lengths.ratios[run] } else { 1.0 })
+            Some(timer.calls()? / if is_scaled { self.lengths.ratios[run] } else { 1.0 })
         }))
     }
 

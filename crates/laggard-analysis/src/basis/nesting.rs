@@ -76,7 +76,7 @@ fn less(sizes: Sizes, taken: Sizes) -> Sizes {
 
 impl<'a> Listed<'a> {
     fn new(timers: [Option<&'a Timer>; 2], stated_parent: Option<usize>, structure: Structure) -> Self {
-        let size = |timer: &Timer| timer.time(Stat::Mean).unwrap_or(0.0) * f64::from(timer.ranks.unwrap_or(1));
+        let size = |timer: &Timer| timer.time(Stat::Mean).unwrap_or(0.0) * f64::from(timer.ranks().unwrap_or(1));
         Self { timers, sizes: timers.map(|timer| timer.map_or(f64::NAN, size)), stated_parent, structure }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Listed<'a> {
         pairs.peek().is_some()
             && pairs.all(|(run, outer_timer, inner_timer)| {
                 let is_rarer =
-                    inner_timer.calls.zip(outer_timer.calls).is_some_and(|(inner, outer)| inner < 0.9 * outer);
+                    inner_timer.calls().zip(outer_timer.calls()).is_some_and(|(inner, outer)| inner < 0.9 * outer);
                 let is_apart = inner_timer.phase.zip(outer_timer.phase).is_some_and(|(inner, outer)| inner != outer);
                 let (size, outer) = (inner.sizes[run], self.sizes[run]);
                 size <= SLACK * outer && !(size > LARGE * outer && (is_rarer || is_apart))
@@ -189,7 +189,7 @@ impl Nesting {
             &part
                 .timers
                 .iter()
-                .map(|timer| Listed::new([Some(timer), None], timer.parent, part.structure))
+                .map(|timer| Listed::new([Some(timer), None], timer.parent(), part.structure))
                 .collect_vec(),
         )
     }
@@ -245,7 +245,7 @@ mod tests {
 
     /// The parents of rows that are given as time and calls.
     fn parents(rows: &[(f64, f64)]) -> Vec<Option<usize>> {
-        let timer = |&(mean, calls): &(f64, f64)| Timer { mean: Some(mean), calls: Some(calls), ..Timer::default() };
+        let timer = |&(mean, calls): &(f64, f64)| Timer { mean: mean.into(), calls: calls.into(), ..Timer::default() };
         let part = Part { timers: rows.iter().map(timer).collect(), ..Part::new("run", Structure::FirstUse) };
         let nesting = Nesting::of(&part);
         (0..rows.len()).map(|row| nesting.parent(row, Confidence::Likely)).collect()

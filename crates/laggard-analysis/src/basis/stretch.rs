@@ -50,7 +50,7 @@ pub(super) fn factors(runs: &[&Run], aligned: &Aligned<'_>, nesting: &Nesting, r
 
 impl Stretch<'_, '_> {
     fn rhythm(&self, row: usize, own: &Timer) -> Rhythm {
-        match (self.aligned.timer(row, 0).and_then(|first| first.calls), own.calls) {
+        match (self.aligned.timer(row, 0).and_then(|first| first.calls()), own.calls()) {
             _ if matches!(own.phase, Some(Phase::Init | Phase::Final)) => Rhythm::Once,
             (Some(old), Some(new)) if old != new => Rhythm::Repeats,
             (None, Some(new)) if new > 1.0 => Rhythm::Repeats,
@@ -77,7 +77,7 @@ impl Stretch<'_, '_> {
                     // Nothing says whether the time outside its children is spent in the loop. At one size, its growth does.
                     let distance = |rest: f64| (rest - first_rest).abs();
                     let grew = !is_same_size || distance(own_rest / ratio) < distance(own_rest);
-                    let holds_loop = own.calls.is_none() || scaled_inside != own_inside;
+                    let holds_loop = own.calls().is_none() || scaled_inside != own_inside;
                     let rest_repeats = is_loop(self.aligned, row) || holds_loop && grew;
                     (scaled_inside + own_rest / if rest_repeats { ratio } else { 1.0 }) / (own_inside + own_rest)
                 }
@@ -98,7 +98,7 @@ impl Stretch<'_, '_> {
         let is_once = |row: usize| {
             let is_work = |own: &Timer| matches!(own.kind, Kind::Unknown | Kind::Io | Kind::Computation);
             factors[row] == 1.0
-                && timer(row).is_some_and(|own| own.phase == Some(Phase::Run) && is_work(own) && own.calls.is_some())
+                && timer(row).is_some_and(|own| own.phase == Some(Phase::Run) && is_work(own) && own.calls().is_some())
         };
         let run_phase = rows.iter().position(|row| row.part.run_phase == Some(row.id));
         let (mut spared, around) = (vec![0.0; rows.len()], self.nesting.nearest(Confidence::Guessed, is_once));
@@ -106,7 +106,7 @@ impl Stretch<'_, '_> {
             // In a flat list, all that is sure is that it is in the run phase.
             let is_tree = rows[row].part.structure.is_tree();
             for holder in if is_tree { aligned.ancestors(row).collect() } else { Vec::from_iter(run_phase) } {
-                let holder_ranks = timer(holder).and_then(|outer| outer.ranks).or(ranks);
+                let holder_ranks = timer(holder).and_then(|outer| outer.ranks()).or(ranks);
                 spared[holder] += time(timer(row)) * timer(row).map_or(0.0, |own| own.share_of(holder_ranks));
             }
         }

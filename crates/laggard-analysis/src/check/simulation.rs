@@ -11,10 +11,10 @@ use super::*;
 fn simulate(rng: &mut ChaCha8Rng, name: &str, largest_by: f64) -> Run {
     let mut noisy = |deviation: f64| 1.0 + deviation * rng.sample::<f64, _>(StandardNormal);
     let common = noisy(0.01);
-    let timer = |name: String, time, parent| Timer {
-        max: Some(time),
-        mean: Some(time),
-        parent,
+    let timer = |name: String, time: f64, parent: Option<usize>| Timer {
+        max: time.into(),
+        mean: time.into(),
+        parent: parent.into(),
         ..Timer::new(name, Origin::default())
     };
     let times =

@@ -62,14 +62,14 @@ fn in_timers<'a>(run: &'a Run, part: &'a Part) -> Option<Finding<'a>> {
     let (timers, times) = (uneven::timers(run, part), RunTimes::of(run));
     let recurring = || recurring(run, &uneven::tally(run, part, &timers));
     let of_timer = |worst: UnevenTimer<'a>| {
-        let sharers = f64::from(worst.timer.ranks.unwrap_or(1));
+        let sharers = f64::from(worst.timer.ranks().unwrap_or(1));
         let has_nearly_all = sharers >= 4.0 && worst.timer.imbalance() > Some(0.7 * sharers);
         let cause = Cause::UnevenTimer {
-            is_serial: worst.timer.ranks == Some(1) || has_nearly_all,
+            is_serial: worst.timer.ranks() == Some(1) || has_nearly_all,
             others_wait_in: mirror(part, worst),
             recurrence: recurring()
                 .map(|(recurrence, _)| recurrence)
-                .filter(|found| Some(found.rank) == worst.timer.max_rank),
+                .filter(|found| Some(found.rank) == worst.timer.max_rank()),
         };
         Finding::new(run, cause, worst.excess, times.measured).about(worst.timer)
     };
@@ -99,16 +99,16 @@ fn recurring<'a>(run: &Run, tally: &[SlowestRank<'a>]) -> Option<(Recurrence, Un
 fn least_mpi<'a>(run: &'a Run, part: &'a Part, times: RunTimes) -> Option<Finding<'a>> {
     let timer =
         part.timers.iter().find(|timer| timer.role == Some(Role::AllMpi)).filter(|_| run.usage.fault.is_none())?;
-    let (rank, lead) = (timer.min_rank?, timer.mean? - timer.min?);
+    let (rank, lead) = (timer.min_rank()?, timer.mean()? - timer.min()?);
     Finding::new(run, Cause::LeastMpi { rank, lead }, lead, times.whole).about(timer).if_at_least(policy::LEAST_SHARE)
 }
 
 /// A timer in which the slow rank spends least, and the others about as much more as it lags.
 fn mirror<'a>(part: &'a Part, slow: UnevenTimer<'_>) -> Option<&'a Timer> {
-    let saved = |timer: &Timer| timer.mean.zip(timer.min).map_or(0.0, |(mean, min)| mean - min);
+    let saved = |timer: &Timer| timer.mean().zip(timer.min()).map_or(0.0, |(mean, min)| mean - min);
     let fits = |&(id, timer): &(usize, &Timer)| {
         let mirrors =
-            timer.kind.may_wait() && timer.min_rank == slow.timer.max_rank && saved(timer) >= 0.3 * slow.excess;
+            timer.kind.may_wait() && timer.min_rank() == slow.timer.max_rank() && saved(timer) >= 0.3 * slow.excess;
         mirrors && Measure::default().contains(part, id)
     };
     part.timers.iter().enumerate().filter(fits).map(|(_, timer)| timer).max_by(|a, b| saved(a).total_cmp(&saved(b)))
@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn imbalance_names_the_work_and_where_the_others_wait() {
         let mut uneven = run(&[("radiation", [60.0, 70.0, 90.0]), ("global sum", [10.0, 30.0, 55.0])]);
-        (uneven.parts[0].timers[2].kind, uneven.parts[0].timers[2].min_rank) = (Kind::Exchange, Some(3));
+        (uneven.parts[0].timers[2].kind, uneven.parts[0].timers[2].min_rank) = (Kind::Exchange, 3.into());
         let [found] = &detect(&uneven)[..] else { panic!() };
         let Cause::UnevenTimer { others_wait_in: Some(wait), is_serial: false, .. } = found.cause else { panic!() };
         assert_eq!((&*found.timer.unwrap().name, &*wait.name, found.seconds), ("radiation", "global sum", Some(20.0)));
@@ -140,7 +140,7 @@ mod tests {
     #[test]
     fn work_on_one_rank_is_serial_unless_that_is_all_the_job_has() {
         let mut serial = run(&[("write", [32.0; 3])]);
-        serial.parts[0].timers[1].ranks = Some(1);
+        serial.parts[0].timers[1].ranks = 1.into();
         assert_eq!(kinds(detect(&serial)), [("serial", 30.0)]);
         serial.ranks = Some(1);
         assert_eq!(kinds(detect(&serial)), []);
@@ -149,9 +149,9 @@ mod tests {
     /// Each timer as its slowest rank, its mean and its maximum.
     fn kind_in_list(timers: &[(u32, f64, f64)]) -> Option<&'static str> {
         let timer = |&(rank, mean, max): &(u32, f64, f64)| Timer {
-            max_rank: Some(rank),
-            mean: Some(mean),
-            max: Some(max),
+            max_rank: rank.into(),
+            mean: mean.into(),
+            max: max.into(),
             ..Timer::default()
         };
         let part = Part { timers: timers.iter().map(timer).collect(), ..Part::new("run", Structure::FirstUse) };

@@ -16,14 +16,14 @@ fn is_collective(call: &Timer) -> bool {
 }
 
 fn is_tiny(call: &Timer) -> bool {
-    let is_small = call.message_bytes.is_some_and(|bytes| bytes <= policy::TINY_MESSAGE);
-    is_small && !is_collective(call) && call.calls >= Some(policy::MANY_MESSAGES)
+    let is_small = call.message_bytes().is_some_and(|bytes| bytes <= policy::TINY_MESSAGE);
+    is_small && !is_collective(call) && call.calls() >= Some(policy::MANY_MESSAGES)
 }
 
 pub fn propose(timed: TimedRun<'_>) -> Option<Finding<'_>> {
     let TimedRun { run, part, times } = timed;
     let is_call = |&(id, timer): &(usize, &Timer)| {
-        let outer_call = |outer: usize| part.timers[outer].kind == Kind::Mpi && part.timers[outer].calls.is_some();
+        let outer_call = |outer: usize| part.timers[outer].kind == Kind::Mpi && part.timers[outer].calls().is_some();
         timer.kind == Kind::Mpi && !part.ancestors(id).any(outer_call)
     };
     let calls = timed.measured_timers().filter(is_call).map(|(_, timer)| timer);
@@ -32,7 +32,7 @@ pub fn propose(timed: TimedRun<'_>) -> Option<Finding<'_>> {
         Ok(metrics) => (metrics.communication_seconds().low, times.whole),
         // Without each rank's MPI time, the rank that spends least in a call has not waited in it.
         Err(_) => (
-            calls.iter().filter(|call| call.ranks == run.ranks).filter_map(|call| call.min).reduce(f64::max)?,
+            calls.iter().filter(|call| call.ranks() == run.ranks).filter_map(|call| call.min()).reduce(f64::max)?,
             times.measured,
         ),
     };
@@ -40,12 +40,12 @@ pub fn propose(timed: TimedRun<'_>) -> Option<Finding<'_>> {
         let chosen = || calls.iter().copied().filter(|call| is_chosen(call));
         chosen().next().filter(|_| chosen().map(time).sum::<f64>() >= 0.5 * seconds)
     };
-    let largest = calls.iter().copied().find(|call| call.calls.is_some());
+    let largest = calls.iter().copied().find(|call| call.calls().is_some());
     let (cause, call) =
         if let Some(call) = most(is_collective).filter(|call| time(call) >= 0.5 * largest.map_or(0.0, time)) {
             (Cause::Collectives { seconds }, Some(call))
         } else if let Some(call) = most(is_tiny) {
-            (Cause::TinyMessages { seconds, calls: call.calls?, bytes: call.message_bytes? }, Some(call))
+            (Cause::TinyMessages { seconds, calls: call.calls()?, bytes: call.message_bytes()? }, Some(call))
         } else {
             (Cause::Communication { seconds }, largest.or(calls.first().copied()))
         };
@@ -65,7 +65,7 @@ mod tests {
     fn in_mpi(role: Option<Role>, seconds: f64, bytes: f64) -> Run {
         let mut run = with_useful(run(&[("call", [seconds; 3])]), |_| 100.0 - seconds);
         let timer = &mut run.parts[0].timers[1];
-        (timer.kind, timer.role, timer.calls, timer.message_bytes) = (Kind::Mpi, role, Some(1e6), Some(bytes));
+        (timer.kind, timer.role, timer.calls, timer.message_bytes) = (Kind::Mpi, role, 1e6.into(), bytes.into());
         run
     }
 

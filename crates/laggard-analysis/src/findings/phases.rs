@@ -43,7 +43,10 @@ pub fn idle_ranks(timed: TimedRun<'_>) -> Option<Finding<'_>> {
     let idle = groups.iter().max_by(|a, b| a.wasted(pace.busy).total_cmp(&b.wasted(pace.busy)))?;
     let slowest = &pace.components.first()?.name;
     let timer = longest(
-        timed.measured_timers().map(|(_, timer)| timer).filter(|timer| timer.component.as_ref() == Some(slowest)),
+        timed
+            .measured_timers()
+            .map(|(_, timer)| timer)
+            .filter(|timer| timer.component.as_deref() == Some(slowest.as_str())),
     );
     let cause =
         Cause::IdleRanks { idle: idle.clone(), share: 1.0 - idle.busy / timed.run.run_time()?, pace: pace.clone() };
@@ -53,7 +56,7 @@ pub fn idle_ranks(timed: TimedRun<'_>) -> Option<Finding<'_>> {
 pub fn untimed(TimedRun { run, part, times }: TimedRun<'_>) -> Option<Finding<'_>> {
     let has_timers = part.timers.len() > 1 && part.timers.iter().all(|timer| timer.gap != Some(Gap::SomeCalls));
     let whole = &part.timers[part.whole.filter(|_| has_timers)?];
-    let seconds = whole.exclusive?;
+    let seconds = whole.exclusive()?;
     Finding::new(run, Cause::Untimed { seconds }, seconds, times.whole).about(whole).if_at_least(policy::MUCH_UNTIMED)
 }
 
@@ -80,7 +83,7 @@ mod tests {
     #[test]
     fn output_must_be_a_large_share_of_all_ranks_time() {
         assert_eq!(proposed(output, &with(40.0, |timer| timer.kind = Kind::Io)), Some(("io", 40.0)));
-        assert_eq!(proposed(output, &with(40.0, |timer| (timer.kind, timer.ranks) = (Kind::Io, Some(2)))), None);
+        assert_eq!(proposed(output, &with(40.0, |timer| (timer.kind, timer.ranks) = (Kind::Io, 2.into()))), None);
     }
 
     #[test]

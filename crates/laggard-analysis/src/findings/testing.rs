@@ -6,14 +6,14 @@ use super::{Finding, TimedRun};
 /// slowest in each, and rank 7 the fastest.
 pub fn run(timers: &[(&str, [f64; 3])]) -> Run {
     let timer = |&(name, [min, mean, max]): &(&str, [f64; 3])| Timer {
-        parent: (name != "total").then_some(0),
-        ranks: Some(16),
-        calls: Some(1000.0),
-        min: Some(min),
-        mean: Some(mean),
-        max: Some(max),
-        min_rank: Some(7),
-        max_rank: Some(3),
+        parent: (name != "total").then_some(0).into(),
+        ranks: 16.into(),
+        calls: 1000.0.into(),
+        min: min.into(),
+        mean: mean.into(),
+        max: max.into(),
+        min_rank: 7.into(),
+        max_rank: 3.into(),
         ..Timer::new(name, Origin::default())
     };
     let timers = [("total", [100.0; 3])].iter().chain(timers).map(timer).collect();

@@ -4,7 +4,7 @@ use laggard_model::{CallNode, CallTree, Part, Run, Stat, Structure, Timer};
 
 /// A flat list overlaps, unless it gives every timer's exclusive time.
 pub fn adds_up(part: &Part) -> bool {
-    part.structure.siblings_add_up() || part.timers.iter().all(|timer| timer.exclusive.is_some())
+    part.structure.siblings_add_up() || part.timers.iter().all(|timer| timer.exclusive().is_some())
 }
 
 /// Times are means over all the run's ranks, so a timer that few ranks ran counts for its share.
@@ -14,20 +14,20 @@ pub fn of<'a>(run: &'a Run, part: &'a Part) -> CallTree<'a> {
     let (mut nodes, mut node_of) = (Vec::<CallNode>::new(), vec![None; part.timers.len()]);
     for id in part.outermost_first() {
         let timer = &part.timers[id];
-        let Some(seconds) = timer.time(Stat::Mean).or(timer.exclusive).map(|mean| mean * share(timer)) else {
+        let Some(seconds) = timer.time(Stat::Mean).or(timer.exclusive()).map(|mean| mean * share(timer)) else {
             continue;
         };
         let parent = part.ancestors(id).find_map(|outer| node_of[outer]).filter(|_| part.structure.siblings_add_up());
         let exclusive = if part.structure.siblings_add_up() {
             Some(seconds)
         } else {
-            timer.exclusive.map(|own| own * share(timer))
+            timer.exclusive().map(|own| own * share(timer))
         };
         if let Some(rest) = parent.and_then(|parent: usize| nodes[parent].exclusive.as_mut()) {
             *rest -= seconds;
         }
         node_of[id] = Some(nodes.len());
-        let (name, slowest, calls) = (timer.name.clone(), timer.time(Stat::Max), timer.calls);
+        let (name, slowest, calls) = (timer.name.clone(), timer.time(Stat::Max), timer.calls());
         nodes.push(CallNode { name, parent, seconds, exclusive, slowest, calls });
     }
     // Rounding alone can leave a little less than nothing.

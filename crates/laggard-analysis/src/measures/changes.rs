@@ -83,7 +83,8 @@ fn change(sides: &Sides<'_>, row: usize, blame: Option<Blame>) -> Change {
     let stat = blame.map_or(basis.measure.stat, |blame| blame.stat);
     let ([old, new], [old_mean, new_mean]) = (sides.times(row, stat), sides.times(row, Stat::Mean));
     let [old_calls, new_calls] = [&sides.old, &sides.new].map(|runs| basis.typical_calls(row, runs.clone()));
-    let has_spread = stat == Stat::Max && basis.aligned.timers(row).all(|timer| timer.max.and(timer.mean).is_some());
+    let has_spread =
+        stat == Stat::Max && basis.aligned.timers(row).all(|timer| timer.max().and(timer.mean()).is_some());
     let from_calls = || Some(old? * (new_calls? / old_calls.filter(|&calls| calls > 0.0)? - 1.0));
     let from_imbalance = || Some(new? - old? * new_mean? / old_mean.filter(|&mean| mean > 0.0 && has_spread)?);
     let status = match (old, new) {

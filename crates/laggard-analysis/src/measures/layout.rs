@@ -48,7 +48,7 @@ pub fn groups(run: &Run) -> Vec<RankGroup<'_>> {
 /// timer early, and spends `excess` there only in waiting for them.
 pub fn arrives_early(groups: &[RankGroup<'_>], timer: &Timer, excess: f64) -> bool {
     let own = timer
-        .max_rank
+        .max_rank()
         .and_then(|rank| groups.iter().find(|group| (group.first..group.first + group.count).contains(&rank)));
     own.is_some_and(|own| groups.iter().any(|group| group.busy - own.busy > 0.5 * excess))
 }

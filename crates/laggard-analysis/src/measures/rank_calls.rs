@@ -32,7 +32,7 @@ impl<'a> CallTimer<'a> {
         let sampled = || (0..part.timers.len()).filter(|&id| !part.timers[id].samples.is_empty());
         // A call's sites are inside it.
         let is_outermost_call = |&id: &TimerId| {
-            is_call(id) && part.timers[id].parent.is_some_and(|outer| part.timers[outer].kind == Kind::Umbrella)
+            is_call(id) && part.timers[id].parent().is_some_and(|outer| part.timers[outer].kind == Kind::Umbrella)
         };
         let calls = sampled().filter(is_outermost_call).filter(|_| prefers_calls).collect_vec();
         let ids = if calls.is_empty() { sampled().collect() } else { calls };

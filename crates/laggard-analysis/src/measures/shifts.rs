@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use laggard_model::Phase;
 use laggard_model::statistics::{descending, median};
 use rayon::prelude::*;
@@ -14,6 +14,8 @@ use crate::{Selection, policy};
 
 /// A step moves to another's run if that costs less than this, in variances.
 const SAME_PLACE: f64 = 12.0;
+/// In runs.
+const SHORT_HISTORY: usize = 30;
 
 /// A step before run `runs.start`, or a drift over `runs`.
 #[derive(Clone, Debug)]
@@ -35,12 +37,35 @@ impl Shift {
     }
 }
 
-/// One time over the runs that have it.
-struct Track {
+/// The logarithms of one time, over the runs that have it.
+struct History {
     row: Option<usize>,
     runs: Vec<usize>,
-    fitter: Fitter,
+    values: Vec<f64>,
+}
+
+/// What was fitted to a [`History`].
+struct Track {
+    row: Option<usize>,
     segments: Vec<Segment>,
+    /// One for each segment.
+    drifts: Vec<Shift>,
+    /// The history's runs and their fitter. They take room for every run, so they are kept only to place a step.
+    placing: Option<(Vec<usize>, Fitter)>,
+}
+
+impl History {
+    fn fit(self, noise: f64, histories: usize) -> Track {
+        let Self { row, runs, values } = self;
+        let fitter = Fitter::new(&values, noise, if row.is_some() { histories } else { 1 });
+        let segments = fitter.segments();
+        let drift = |segment: &Segment| {
+            let runs = runs[segment.runs.start]..runs[segment.runs.end - 1] + 1;
+            Shift { row, runs, before: segment.start.exp(), after: segment.end.exp() }
+        };
+        let drifts = segments.iter().map(drift).collect();
+        Track { row, drifts, placing: (segments.len() > 1).then_some((runs, fitter)), segments }
+    }
 }
 
 pub struct Shifts {
@@ -68,28 +93,26 @@ pub fn find(basis: &Basis<'_>, selection: &Selection) -> Shifts {
             Some(row) => basis.times(row, 0..count, basis.measure.stat).filter_map(log).unzip(),
             None => basis.totals.iter().copied().enumerate().filter_map(log).unzip(),
         };
-        (row, runs, segments::noise(&values), values)
+        (!runs.is_empty()).then_some(History { row, runs, values })
     };
-    let all: Vec<_> = followed.par_iter().map(logs).filter(|(_, runs, ..)| !runs.is_empty()).collect();
-    let (noise, usual) = (all[0].2, median(all.iter().map(|line| line.2)).unwrap_or(0.0));
-    let fit = |(row, runs, noise, values): (Option<usize>, Vec<usize>, f64, Vec<f64>)| {
-        // In a short history, some of many timers look quiet by chance.
-        let noise = if row.is_some() && runs.len() < 30 { noise.max(usual) } else { noise };
-        let fitter = Fitter::new(&values, noise, if row.is_some() { followed.len() } else { 1 });
-        Track { row, runs, segments: fitter.segments(), fitter }
+    // In a short history, some of many timers look quiet by chance, so its fit waits for the usual noise.
+    let fit_if_long = |history: History| {
+        let noise = segments::noise(&history.values);
+        let is_short = history.row.is_some() && history.runs.len() < SHORT_HISTORY;
+        (noise, if is_short { Either::Left(history) } else { Either::Right(history.fit(noise, followed.len())) })
     };
-    let lines: Vec<Track> = all.into_par_iter().map(fit).collect();
+    let all: Vec<_> = followed.par_iter().filter_map(logs).map(fit_if_long).collect();
+    let (noise, usual) = (all[0].0, median(all.iter().map(|line| line.0)).unwrap_or(0.0));
+    let fit_the_rest = |(noise, line): (f64, Either<History, Track>)| {
+        line.right_or_else(|history| history.fit(noise.max(usual), followed.len()))
+    };
+    let lines: Vec<Track> = all.into_par_iter().map(fit_the_rest).collect();
     let total = basis.typical_total(0..count);
     let matters = |shift: &Shift| {
         let least = if shift.row.is_some() { policy::LEAST_SHIFT } else { policy::LEAST_CHANGE };
         shift.change().abs() >= (least * shift.before).max(policy::LEAST_SHIFT_OF_RUN * total)
     };
-    let drifts = lines.iter().flat_map(|line| {
-        line.segments.iter().map(|segment| {
-            let runs = line.runs[segment.runs.start]..line.runs[segment.runs.end - 1] + 1;
-            Shift { row: line.row, runs, before: segment.start.exp(), after: segment.end.exp() }
-        })
-    });
+    let drifts = lines.iter().flat_map(|line| line.drifts.iter().cloned());
     let drifts = causes(basis, drifts.filter(matters).collect());
     let steps = steps(&lines).into_iter().filter(matters).sorted_by_key(|step| step.runs.start);
     let steps = steps
@@ -102,25 +125,27 @@ pub fn find(basis: &Basis<'_>, selection: &Selection) -> Shifts {
 
 /// A faint step's place is uncertain, so it goes to a clearer one's run if it fits there about as well.
 fn steps(lines: &[Track]) -> Vec<Shift> {
-    let all = lines.iter().flat_map(|line| {
+    let stepped = lines.iter().filter_map(|line| Some((line, line.placing.as_ref()?)));
+    let all = stepped.flat_map(|(line, (runs, fitter))| {
         line.segments.iter().tuple_windows().map(move |(before, after)| {
             let around = before.runs.start..after.runs.end;
-            (line.fitter.gain(&around, after.runs.start), line, before, after, around)
+            (fitter.gain(&around, after.runs.start), line.row, runs, fitter, before, after, around)
         })
     });
     let mut places: Vec<usize> = Vec::new();
-    let place = |(gain, line, before, after, around): (f64, &Track, &Segment, &Segment, Range<usize>)| {
+    let clearest_first = all.sorted_by(|a, b| b.0.total_cmp(&a.0));
+    let placed = clearest_first.map(|(gain, row, runs, fitter, before, after, around)| {
         let fits = |run: &usize| {
-            let at = line.runs.partition_point(|own| own < run);
-            around.start < at && at < around.end && line.fitter.gain(&around, at) > gain - SAME_PLACE
+            let at = runs.partition_point(|own| own < run);
+            around.start < at && at < around.end && fitter.gain(&around, at) > gain - SAME_PLACE
         };
         let run = places.iter().copied().find(fits).unwrap_or_else(|| {
-            places.push(line.runs[after.runs.start]);
-            line.runs[after.runs.start]
+            places.push(runs[after.runs.start]);
+            runs[after.runs.start]
         });
-        Shift { row: line.row, runs: run..run + 1, before: before.end.exp(), after: after.start.exp() }
-    };
-    all.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(place).collect()
+        Shift { row, runs: run..run + 1, before: before.end.exp(), after: after.start.exp() }
+    });
+    placed.collect()
 }
 
 /// Of shifts that come together, the timers whose change is their own, largest first, then the total.

@@ -70,7 +70,8 @@ impl<'a> Sides<'a> {
     /// One side states a length, and nothing relates the other's to it.
     fn lengths_are_unknown(&self) -> bool {
         let Basis { runs, aligned, lengths, .. } = &self.basis;
-        let is_counted = |row: usize| aligned.is_in_all(row) && aligned.timers(row).all(|timer| timer.calls.is_some());
+        let is_counted =
+            |row: usize| aligned.is_in_all(row) && aligned.timers(row).all(|timer| timer.calls().is_some());
         lengths.unit == LengthUnit::Unknown
             && runs.iter().any(|run| run.steps.or(run.simulated_days).is_some())
             && !(0..aligned.rows.len()).any(is_counted)

@@ -95,7 +95,7 @@ impl<'a> Spread<'a> {
 
     /// False for the trees of a few ranks, if a summary of all ranks stands beside them.
     pub fn speaks_for_the_run(&self) -> bool {
-        let summarises = |timer: &Timer| timer.gap.is_none() && timer.max_rank.is_some();
+        let summarises = |timer: &Timer| timer.gap.is_none() && timer.max_rank().is_some();
         let has_summary = || self.run.main().is_some_and(|part| part.timers.iter().any(summarises));
         let sampled = self.part.into_iter().flat_map(|part| &part.timers).map(|timer| by_rank(timer).count());
         let has_most = |ranks: u32| 2 * sampled.max().unwrap_or(0) > ranks as usize;

@@ -18,16 +18,16 @@ fn total(part: &Part, ids: &[usize]) -> Option<Total> {
     let timers = || ids.iter().map(|&id| &part.timers[id]);
     let largest = timers().max_by(|a, b| mean(a).total_cmp(&mean(b)))?;
     let is_outermost = |&id: &usize| {
-        let is_placed = part.structure.is_tree() && part.timers[id].parent.is_some() && !part.timers[id].shared;
+        let is_placed = part.structure.is_tree() && part.timers[id].parent().is_some() && !part.timers[id].shared;
         is_placed && !part.ancestors(id).any(|outer| ids.binary_search(&outer).is_ok())
     };
     let outermost = ids.iter().copied().filter(is_outermost).map(|id| &part.timers[id]).collect_vec();
-    let ranks = |timer: &Timer| f64::from(timer.ranks.unwrap_or(1));
+    let ranks = |timer: &Timer| f64::from(timer.ranks().unwrap_or(1));
     let most_ranks = outermost.iter().map(|timer| ranks(timer)).fold(1.0, f64::max);
     let sum = outermost.iter().map(|timer| mean(timer) * ranks(timer)).sum::<f64>() / most_ranks;
     let (seconds, timers) = if sum > mean(largest) { (sum, outermost.len()) } else { (mean(largest), 1) };
     Some(Total {
-        component: largest.component.clone()?,
+        component: largest.component.clone()?.into(),
         phase: largest.phase,
         seconds,
         timers,

@@ -28,15 +28,16 @@ pub fn timers<'a>(run: &'a Run, part: &'a Part) -> Vec<UnevenTimer<'a>> {
     let (groups, children) = (layout::groups(run), part.children());
     // Where most of a timer is done by some of its ranks, the others have another job and not less of the same.
     let is_divided = |id: TimerId, timer: &Timer| {
-        let takes_most = |child: &Timer| child.ranks < timer.ranks && child.mean > timer.mean.map(|mean| 0.5 * mean);
+        let takes_most =
+            |child: &Timer| child.ranks() < timer.ranks() && child.mean() > timer.mean().map(|mean| 0.5 * mean);
         children[id].iter().any(|&child| takes_most(&part.timers[child]))
     };
     let uneven = |(id, timer): (TimerId, &'a Timer)| {
         // The rank that waits longest is a victim.
         let is_in_wait = part.ancestors(id).chain([id]).any(|outer| part.timers[outer].kind.may_wait());
         let is_work = !is_in_wait && timer.kind != Kind::Umbrella && timer.gap != Some(Gap::SomeCalls);
-        let is_alone = timer.ranks == Some(1) && timer.gap.is_none();
-        let excess = timer.max? - timer.mean? / if is_alone { f64::from(run.ranks?) } else { 1.0 };
+        let is_alone = timer.ranks() == Some(1) && timer.gap.is_none();
+        let excess = timer.max()? - timer.mean()? / if is_alone { f64::from(run.ranks?) } else { 1.0 };
         // A rank that ends later than the others shows in the whole run alone.
         let is_measured = Measure::default().contains(part, id) || part.whole == Some(id) && part.run_phase.is_none();
         let counts = is_work && is_measured && !is_divided(id, timer);
@@ -49,16 +50,16 @@ pub fn timers<'a>(run: &'a Run, part: &'a Part) -> Vec<UnevenTimer<'a>> {
 pub fn worst<'a>(timers: impl Iterator<Item = UnevenTimer<'a>> + Clone) -> Option<UnevenTimer<'a>> {
     let outer = timers.clone().max_by(|a, b| a.excess.total_cmp(&b.excess))?;
     let has_most = |inner: &UnevenTimer<'_>| {
-        inner.excess >= policy::MOST_OF_THE_EXCESS * outer.excess && inner.timer.max_rank == outer.timer.max_rank
+        inner.excess >= policy::MOST_OF_THE_EXCESS * outer.excess && inner.timer.max_rank() == outer.timer.max_rank()
     };
-    timers.filter(has_most).reduce(|a, b| if b.timer.max <= a.timer.max { b } else { a }).or(Some(outer))
+    timers.filter(has_most).reduce(|a, b| if b.timer.max() <= a.timer.max() { b } else { a }).or(Some(outer))
 }
 
 /// By slowest rank, the one with the most timers first.
 pub fn tally<'a>(run: &Run, part: &Part, timers: &[UnevenTimer<'a>]) -> Vec<SlowestRank<'a>> {
     let least = policy::LEAST_LISTED * RunTimes::of(run).measured;
     let is_clear = |uneven: &&UnevenTimer<'_>| {
-        uneven.timer.max_rank.is_some()
+        uneven.timer.max_rank().is_some()
             && uneven.timer.imbalance() > Some(policy::LEAST_IMBALANCE)
             && uneven.excess > least
     };
@@ -71,7 +72,7 @@ pub fn tally<'a>(run: &Run, part: &Part, timers: &[UnevenTimer<'a>]) -> Vec<Slow
     for inner in counted.iter().flatten() {
         let outer_ones = std::iter::successors(around[inner.id], |&id| around[id]).take(MOST_LEVELS);
         let same_rank =
-            outer_ones.filter_map(|id| counted[id]).find(|outer| outer.timer.max_rank == inner.timer.max_rank);
+            outer_ones.filter_map(|id| counted[id]).find(|outer| outer.timer.max_rank() == inner.timer.max_rank());
         // Where nesting is inferred, only a timer that has most of the outer one's excess is surely in it.
         let is_in = |outer: &UnevenTimer<'_>| {
             part.structure.is_tree() || inner.excess > policy::MOST_OF_THE_EXCESS * outer.excess
@@ -80,7 +81,7 @@ pub fn tally<'a>(run: &Run, part: &Part, timers: &[UnevenTimer<'a>]) -> Vec<Slow
     }
     let innermost = counted.into_iter().flatten().filter(|uneven| !holds_another[uneven.id]);
     let largest_first = innermost.sorted_by(|a, b| b.excess.total_cmp(&a.excess));
-    let by_rank = largest_first.filter_map(|uneven| Some((uneven.timer.max_rank?, uneven))).into_group_map();
+    let by_rank = largest_first.filter_map(|uneven| Some((uneven.timer.max_rank()?, uneven))).into_group_map();
     let all = by_rank.into_iter().map(|(rank, timers)| SlowestRank { rank, timers });
     all.sorted_by(|a, b| {
         let by_excess = b.timers[0].excess.total_cmp(&a.timers[0].excess);

@@ -5,7 +5,7 @@ use super::join;
 fn report(source: &str, id: Option<&str>, seconds: f64) -> Run {
     let directory = source.split_inclusive('/').take(1).collect();
     let job = JobEvidence { id: id.map(Into::into), directory, start_up: Some(31.25), ..JobEvidence::default() };
-    let part = Part { timers: vec![Timer { max: Some(seconds), ..Timer::default() }], ..Part::default() };
+    let part = Part { timers: vec![Timer { max: seconds.into(), ..Timer::default() }], ..Part::default() };
     Run { job, ranks: Some(8), elapsed: Some(seconds), parts: vec![part], ..Run::new("gptl", source) }
 }
 

@@ -135,15 +135,15 @@ impl Pair {
         let id = *self
             .ids
             .entry(name.into())
-            .or_insert_with(|| self.report.push(name, line.number, Timer { calls, ..Timer::default() }));
+            .or_insert_with(|| self.report.push(name, line.number, Timer { calls: calls.into(), ..Timer::default() }));
         let timer = &mut self.report.part.timers[id];
         if self.is_inclusive == Some(false) {
-            timer.exclusive = mean;
+            timer.exclusive = mean.into();
             // The extremes of `Other` are sums of its timers' extremes.
             self.report.extra(id, "self_min", Unit::Seconds, min.filter(|_| name != "Other"));
             self.report.extra(id, "self_max", Unit::Seconds, max.filter(|_| name != "Other"));
         } else if name != "Other" {
-            (timer.min, timer.mean, timer.max) = (min, mean, max);
+            (timer.min, timer.mean, timer.max) = (min.into(), mean.into(), max.into());
         }
         Some(())
     }

@@ -78,7 +78,11 @@ fn row(report: &mut PrintedTable, line: Line<'_>, has_max_rank: bool) -> Option<
     let busiest = if has_max_rank { row.numbers::<1>()?[0] } else { None };
     let [calls, depth, exclusive, exclusive_max, mean, max] = row.numbers()?;
     let name = row.rest().trim_ascii();
-    let id = report.push(name, line.number, Timer { calls, exclusive, ..spread(None, mean, max) });
+    let id = report.push(
+        name,
+        line.number,
+        Timer { calls: calls.into(), exclusive: exclusive.into(), ..spread(None, mean, max) },
+    );
     report.extra(id, "self_max", Unit::Seconds, exclusive_max);
     report.extra(id, "self_max_rank", Unit::Count, busiest);
     report.extra(id, "stack_depth", Unit::Plain, depth);

@@ -61,7 +61,11 @@ fn row(table: &mut PrintedTable, line: Line<'_>, has_hits: bool) -> Option<()> {
     let calls = if has_hits { row.numbers_within([10])?[0] } else { None };
     let ranks = first.zip(last).map(|(first, last)| (last - first + 1.0) as u32);
     let name = row.rest().to_lowercase();
-    let id = table.push(row.rest(), line.number, Timer { calls, ranks, ..spread(min, mean, max) });
+    let id = table.push(
+        row.rest(),
+        line.number,
+        Timer { calls: calls.into(), ranks: ranks.into(), ..spread(min, mean, max) },
+    );
     table.extra(id, "deviation", Unit::Seconds, deviation);
     for (column, value) in [("grain", grain), ("pemin", first), ("pemax", last)] {
         table.extra(id, column, Unit::Count, value);

@@ -122,7 +122,8 @@ impl Reader {
         let pp_ranks = report.run.ranks.map(|all| all.saturating_sub(self.pme_ranks.unwrap_or(0)));
         let ranks = ranks.map(|ranks| ranks as u32).or(if on_pme_ranks { self.pme_ranks } else { pp_ranks });
         let parent = if let Section::Breakdown(parent) = self.section { parent } else { None };
-        let timer = Timer { parent, ranks, calls, ..spread(None, mean, None) };
+        let timer =
+            Timer { parent: parent.into(), ranks: ranks.into(), calls: calls.into(), ..spread(None, mean, None) };
         let id = report.push(name, line.number, timer);
         report.extra(id, "threads", Unit::Count, threads);
         report.extra(id, "gigacycles", Unit::Plain, cycles);
@@ -130,7 +131,7 @@ impl Reader {
         if name == "Total" {
             self.parts_of_total.drain(..).for_each(|child| report.part.nest(child, id));
             (report.part.whole, report.part.run_phase, self.section) = (Some(id), Some(id), Section::Notes);
-            report.part.timers[id].ranks = report.run.ranks;
+            report.part.timers[id].ranks = report.run.ranks.into();
         } else if self.section == Section::Activities && !on_pme_ranks {
             self.parts_of_total.push(id);
         }
@@ -140,7 +141,7 @@ impl Reader {
     fn hand_over(&mut self, sink: &mut Sink) {
         let Reader { report: Some(mut report), atoms, has_wall_time, .. } = std::mem::take(self) else { return };
         // After -resethway the table covers fewer steps than the run took.
-        report.run.steps = report.part.find("Force").and_then(|force| report.part.timers[force].calls);
+        report.run.steps = report.part.find("Force").and_then(|force| report.part.timers[force].calls());
         report.run.problem_size = atoms;
         report::deliver(report.into_run(has_wall_time), sink);
     }

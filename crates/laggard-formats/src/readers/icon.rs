@@ -116,10 +116,16 @@ impl OpenTable {
             let mean = if ranks == Some(1) { max } else { cell("total avg (s)").and_then(real) };
             let calls = number(cell("# calls")?)?.zip(ranks).map(|(sum, ranks)| sum / f64::from(ranks.max(1)));
             let (min_rank, max_rank) = (rank("total min rank"), rank("total max rank"));
-            timer = Timer { ranks, calls, min_rank, max_rank, ..spread(min, mean, max) };
+            timer = Timer {
+                ranks: ranks.into(),
+                calls: calls.into(),
+                min_rank: min_rank.into(),
+                max_rank: max_rank.into(),
+                ..spread(min, mean, max)
+            };
         }
         let part = &self.report.part;
-        timer.parent = self.indents.parent_of(part.timers.len(), indent);
+        timer.parent = self.indents.parent_of(part.timers.len(), indent).into();
         let id = self.report.push(name, line.number, timer);
         for (column, title) in [("call_min", "t_min"), ("call_mean", "t_avg"), ("call_max", "t_max")] {
             self.report.extra(id, column, Unit::Seconds, cell(title).and_then(duration));
@@ -166,7 +172,7 @@ fn merge(ranks: Option<u32>, tables: Vec<Run>) -> Option<Run> {
     });
     let mut run = report::merge(named.collect(), main);
     (run.ranks, run.complete) = (ranks.or(work_ranks), run.complete && finished);
-    let mean = |part: &Part, name| part.timers[part.find(name)?].mean;
+    let mean = |part: &Part, name| part.timers[part.find(name)?].mean();
     let start_up = run.parts.iter().find_map(|part| mean(part, "model_init"));
     run.elapsed = mean(&run.parts[0], "total").map(|time_loop| time_loop + start_up.unwrap_or(0.0));
     Some(run)

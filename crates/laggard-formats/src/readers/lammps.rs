@@ -75,7 +75,7 @@ impl Reader {
         let (text, Some(report)) = (line.text, &mut self.open) else { return };
         if let Some(ranks) = after(text, "CPU use with ") {
             (report.run.ranks, report.run.threads) = (Some(ranks), after(text, " tasks x "));
-            report.part.timers[0].ranks = Some(ranks);
+            report.part.timers[0].ranks = ranks.into();
         } else if let Some(rates) = text.strip_prefix("Performance:").filter(|_| !line.unfinished) {
             for (value, unit) in rates.split(',').filter_map(|rate| rate.trim().split_once(' ')) {
                 if unit.ends_with("/day") {
@@ -135,8 +135,8 @@ fn row<'a>(report: &mut PrintedTable, line: Line<'a>) -> Option<&'a str> {
         }
     };
     // `%varavg` is 100 times the root of the variance over the mean.
-    let deviation = variation.zip(timer.mean).map(|(percent, mean)| percent / 100.0 * mean.sqrt());
-    let id = report.push(name, line.number, Timer { parent: Some(0), ..timer });
+    let deviation = variation.zip(timer.mean()).map(|(percent, mean)| percent / 100.0 * mean.sqrt());
+    let id = report.push(name, line.number, Timer { parent: 0.into(), ..timer });
     report.extra(id, "deviation", Unit::Seconds, deviation);
     Some(name)
 }
@@ -148,15 +148,21 @@ fn merge(loops: Vec<Run>) -> Run {
     let mut part = Part::new("run", Structure::Tree);
     for timer in loops.iter().flat_map(report::timers) {
         let id = part.find(&timer.name).unwrap_or_else(|| {
-            part.push(Timer { min: None, mean: Some(0.0), max: None, total: Some(0.0), ..timer.clone() })
+            part.push(Timer {
+                min: None.into(),
+                mean: 0.0.into(),
+                max: None.into(),
+                total: 0.0.into(),
+                ..timer.clone()
+            })
         });
         let sum = &mut part.timers[id];
-        sum.mean = sum.mean.zip(timer.mean).map(|(a, b)| a + b);
-        sum.total = sum.total.zip(timer.total).map(|(a, b)| a + b);
+        sum.mean = sum.mean().zip(timer.mean()).map(|(a, b)| a + b).into();
+        sum.total = sum.total().zip(timer.total()).map(|(a, b)| a + b).into();
     }
     part.derive_exclusive_times();
     (part.whole, part.run_phase) = (Some(0), Some(0));
-    (all.elapsed, all.steps, all.parts) = (part.timers[0].mean, loops.iter().map(|run| run.steps).sum(), vec![part]);
+    (all.elapsed, all.steps, all.parts) = (part.timers[0].mean(), loops.iter().map(|run| run.steps).sum(), vec![part]);
     let named = loops.into_iter().zip(1..).map(|(run, number)| (format!("loop {number}"), run));
     report::merge([("run".to_owned(), all)].into_iter().chain(named).collect(), 0)
 }

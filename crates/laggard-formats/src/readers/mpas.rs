@@ -56,7 +56,7 @@ impl TimerTable {
             let field = field(end + from, end + to)?;
             real(&field).map(Some).or((field.starts_with('*') || field.parse::<f64>().is_ok()).then_some(None))
         };
-        (timer.max, timer.calls) = (number(0, 15)?, number(15, 25)?);
+        (timer.max, timer.calls) = (number(0, 15)?.into(), number(15, 25)?.into());
         let per_call = number(55, 70)?;
         let efficiency = match (self.is_old, level) {
             (true, 0) => None,
@@ -64,14 +64,14 @@ impl TimerTable {
             (false, _) => number(93, 101)?,
         };
         self.is_over_all_ranks |= level == 0 && per_call > Some(0.0) || efficiency > Some(0.0);
-        timer.mean = timer.max.zip(efficiency).map(|(max, efficiency)| max * efficiency);
+        timer.mean = timer.max().zip(efficiency).map(|(max, efficiency)| max * efficiency).into();
         // The efficiency has two decimals. Where all ranks call alike, the mean call gives more.
-        if let (false, Some(max), Some(rough), Some(each)) = (self.is_old, timer.max, timer.mean, per_call) {
-            let finer = each * timer.calls.unwrap_or(0.0);
-            timer.mean = Some(if (finer - rough).abs() <= 0.005 * max { finer.min(max) } else { rough });
+        if let (false, Some(max), Some(rough), Some(each)) = (self.is_old, timer.max(), timer.mean(), per_call) {
+            let finer = each * timer.calls().unwrap_or(0.0);
+            timer.mean = (if (finer - rough).abs() <= 0.005 * max { finer.min(max) } else { rough }).into();
         }
         let parent = self.levels.parent_of(self.part.timers.len(), level);
-        self.part.push(Timer { name: field(start, end)?.into(), parent, ..timer });
+        self.part.push(Timer { name: field(start, end)?.into(), parent: parent.into(), ..timer });
         Some(())
     }
 }
@@ -137,14 +137,14 @@ impl Reader {
         }
         let rank = task.or(assembly::rank_in_name(sink)).unwrap_or(0);
         if table.is_over_all_ranks {
-            table.part.timers.iter_mut().for_each(|timer| timer.ranks = run.ranks);
+            table.part.timers.iter_mut().for_each(|timer| timer.ranks = run.ranks.into());
             (run.complete, run.parts) = (table.complete, vec![table.part]);
             return assembly::add_summary_of_rank(run, rank, conventions, sink);
         }
         for timer in &mut table.part.timers {
             let calls = timer.calls.take().unwrap_or(0.0) as u64;
             timer.samples.extend(timer.max.take().map(|time| Sample::new(rank, calls, time)));
-            timer.mean = None;
+            timer.mean = None.into();
         }
         let TimerTable { part, complete, .. } = table;
         assembly::add_tree(
@@ -158,10 +158,10 @@ impl Reader {
 fn conventions(part: &mut Part, run: &mut Run) {
     for timer in &mut part.timers {
         if timer.gap == Some(Gap::SomeRanks) {
-            timer.max = timer.max.or(timer.mean);
+            timer.max = timer.max().or(timer.mean()).into();
         }
     }
     (part.whole, part.run_phase) = (Some(0), part.find("time integration"));
     run.elapsed = part.timers[0].time(Stat::Max);
-    run.steps = part.run_phase.and_then(|id| part.timers[id].calls);
+    run.steps = part.run_phase.and_then(|id| part.timers[id].calls());
 }

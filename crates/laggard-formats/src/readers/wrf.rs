@@ -195,15 +195,22 @@ fn add_timers(intervals: &[Interval], run: &mut Run, sink: &Sink) {
     }
     for id in unknown {
         let timer = &mut part.timers[id];
-        *timer = Timer { min: None, mean: None, max: None, total: None, samples: Vec::new(), ..timer.clone() };
+        *timer = Timer {
+            min: None.into(),
+            mean: None.into(),
+            max: None.into(),
+            total: None.into(),
+            samples: Default::default(),
+            ..timer.clone()
+        };
     }
     part.run_phase = part.find(&name(STEP, 1));
     if let Some(steps) = part.run_phase {
         // Nothing is printed for the model itself, but a change there must have a row to be blamed on.
         let nested: Option<f64> = in_steps.into_iter().sum();
-        let mean = part.timers[steps].mean.zip(nested).map(|(all, nested)| (all - nested).max(0.0));
+        let mean = part.timers[steps].mean().zip(nested).map(|(all, nested)| (all - nested).max(0.0));
         let Timer { ranks, calls, gap, origin, .. } = part.timers[steps].clone();
-        part.push(Timer { parent: Some(steps), ranks, calls, mean, gap, ..Timer::new(MODEL, origin) });
+        part.push(Timer { parent: steps.into(), ranks, calls, mean: mean.into(), gap, ..Timer::new(MODEL, origin) });
     }
     if !intervals.is_empty() {
         run.elapsed = outermost.into_iter().sum();

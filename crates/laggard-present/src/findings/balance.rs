@@ -60,8 +60,9 @@ pub fn uneven_timer(
     recurrence: Option<&Recurrence>,
     style: Style,
 ) -> String {
-    let who = timer.max_rank.map_or("the slowest rank".to_owned(), |rank| format!("rank {rank}"));
-    let (name, [max, mean]) = (&timer.name, [timer.max, timer.mean].map(|time| style.time(time.unwrap_or_default())));
+    let who = timer.max_rank().map_or("the slowest rank".to_owned(), |rank| format!("rank {rank}"));
+    let (name, [max, mean]) =
+        (&timer.name, [timer.max(), timer.mean()].map(|time| style.time(time.unwrap_or_default())));
     let waiting = wait.map_or(String::new(), |wait| format!(", and the others wait in {}", wait.name));
     let evidence = if is_serial {
         format!("{name} is serial work: {who} alone spends {max} in it{waiting}.")

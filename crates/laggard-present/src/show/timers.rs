@@ -24,7 +24,7 @@ pub fn describe(part: &Part, rows: &[TimerRow<'_>], style: Style, answer: &mut A
         .into_iter()
         .map(|(depth, id)| (depth, TimerRow { run, part, id, timer: &part.timers[id], path: "".into() }));
     let shown = shown.collect_vec();
-    let some_use_fewer_ranks = shown.iter().any(|(_, row)| row.timer.gap.is_none() && row.timer.ranks != run.ranks);
+    let some_use_fewer_ranks = shown.iter().any(|(_, row)| row.timer.gap.is_none() && row.timer.ranks() != run.ranks);
     let is_all_partial = shown.iter().all(|(_, row)| row.timer.gap.is_some());
     let marks = |row: &TimerRow<'_>| {
         let (gap, shared) = (row.timer.gap, row.timer.shared);
@@ -39,17 +39,17 @@ pub fn describe(part: &Part, rows: &[TimerRow<'_>], style: Style, answer: &mut A
         Table::of("timers", &shown)
             .text("timer", |(depth, row)| format!("{}{}{}", "  ".repeat(*depth), row.timer.name, marks(row)))
             .real("share", Unit::Share, |(_, row)| row.share())
-            .real("calls", Unit::Count, |(_, row)| row.timer.calls)
-            .seconds("min", |(_, row)| row.timer.min)
+            .real("calls", Unit::Count, |(_, row)| row.timer.calls())
+            .seconds("min", |(_, row)| row.timer.min())
             .optional()
-            .seconds("mean", |(_, row)| row.timer.mean)
-            .seconds("max", |(_, row)| row.timer.max)
+            .seconds("mean", |(_, row)| row.timer.mean())
+            .seconds("max", |(_, row)| row.timer.max())
             .real("max/mean", Unit::Ratio, |(_, row)| row.timer.imbalance())
-            .integer("ranks", |(_, row)| row.timer.ranks.filter(|_| some_use_fewer_ranks))
+            .integer("ranks", |(_, row)| row.timer.ranks().filter(|_| some_use_fewer_ranks))
             .optional()
-            .seconds("self", |(_, row)| row.timer.exclusive)
+            .seconds("self", |(_, row)| row.timer.exclusive())
             .optional()
-            .integer("max rank", |(_, row)| row.timer.max_rank)
+            .integer("max rank", |(_, row)| row.timer.max_rank())
             .optional()
             .build(),
     );
@@ -72,14 +72,14 @@ pub fn sortable(rows: &[TimerRow<'_>]) -> Table {
     Table::of("timers", rows)
         .text("timer", |row| row.timer.name.clone())
         .real("share", Unit::Share, TimerRow::share)
-        .real("calls", Unit::Count, |row| row.timer.calls)
-        .seconds("min", |row| row.timer.min)
-        .seconds("mean", |row| row.timer.mean)
-        .seconds("max", |row| row.timer.max)
-        .seconds("self", |row| row.timer.exclusive)
+        .real("calls", Unit::Count, |row| row.timer.calls())
+        .seconds("min", |row| row.timer.min())
+        .seconds("mean", |row| row.timer.mean())
+        .seconds("max", |row| row.timer.max())
+        .seconds("self", |row| row.timer.exclusive())
         .real("max/mean", Unit::Ratio, |row| row.timer.imbalance())
-        .integer("ranks", |row| row.timer.ranks)
-        .maybe_text("inside", |row| Some(row.part.timers[row.timer.parent?].name.clone()))
+        .integer("ranks", |row| row.timer.ranks())
+        .maybe_text("inside", |row| Some(row.part.timers[row.timer.parent()?].name.clone()))
         .maybe_text("covers only", |row| row.timer.gap.map(Gap::name))
         .build()
 }
@@ -93,7 +93,7 @@ fn as_tree(part: &Part, wanted: impl Iterator<Item = TimerId>) -> Vec<(usize, Ti
         ids.into_iter().filter(|&id| is_shown[id]).sorted_by(|a, b| descending(time(a), time(b))).rev()
     };
     let mut children = part.children();
-    let roots = (0..part.timers.len()).filter(|&id| part.timers[id].parent.is_none()).collect();
+    let roots = (0..part.timers.len()).filter(|&id| part.timers[id].parent().is_none()).collect();
     let (mut pending, mut shown) = (smallest_first(roots).map(|id| (0, id)).collect_vec(), Vec::new());
     while let Some((depth, id)) = pending.pop() {
         shown.push((depth, id));

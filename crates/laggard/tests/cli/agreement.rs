@@ -40,9 +40,9 @@ fn model(is_coupled: bool, steps: f64, [once, dynamics, physics]: [f64; 3]) -> S
 fn profiled(ranks: u32, work: f64, skew: f64) -> Run {
     let useful = |rank: u32| work * (1.0 + skew * f64::from(rank) / f64::from(ranks));
     let elapsed = 1.01 * useful(ranks - 1);
-    let timer = |name: &str, parent, kind, time: &dyn Fn(u32) -> f64| {
+    let timer = |name: &str, parent: Option<usize>, kind, time: &dyn Fn(u32) -> f64| {
         let samples = (0..ranks).map(|rank| Sample::new(rank, 1, time(rank))).collect();
-        let mut timer = Timer { parent, kind, samples, ..Timer::new(name, Origin::default()) };
+        let mut timer = Timer { parent: parent.into(), kind, samples, ..Timer::new(name, Origin::default()) };
         timer.summarise_samples();
         timer
     };

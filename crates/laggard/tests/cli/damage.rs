@@ -19,7 +19,7 @@ pub fn fixtures() -> Vec<(String, Vec<u8>)> {
 
 /// Each timer's statistics, by name.
 pub fn values(part: &Part) -> impl Iterator<Item = String> {
-    part.timers.iter().map(|t| format!("{} {:?}", t.name, [t.calls, t.min, t.mean, t.max]))
+    part.timers.iter().map(|t| format!("{} {:?}", t.name, [t.calls(), t.min(), t.mean(), t.max()]))
 }
 
 fn size(run: &Run) -> impl Iterator<Item = String> {

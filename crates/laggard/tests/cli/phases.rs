@@ -143,7 +143,7 @@ fn the_innermost_phases_and_gaps_add_up_to_the_whole_in_any_log() {
         assert!((area / 0.86 - whole).abs() < 1e-6, "{logs:?}");
         if input.runs[0].complete && part.structure.is_tree() {
             let own: f64 =
-                part.timers.iter().map(|timer| timer.exclusive.unwrap() * f64::from(timer.ranks.unwrap())).sum();
+                part.timers.iter().map(|timer| timer.exclusive().unwrap() * f64::from(timer.ranks().unwrap())).sum();
             assert!((own - whole).abs() < 1e-6, "{logs:?}");
             trees += 1;
         }

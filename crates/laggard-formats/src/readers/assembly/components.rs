@@ -9,11 +9,16 @@ const SLACK: f64 = 0.1;
 /// A component whose run phase is `timer`. The fastest and slowest ranks of all its timers are
 /// among its ranks, and so pin down where a block of that many lies.
 pub fn locate(name: &str, timer: &Timer, part: &Part, job_ranks: Option<u32>) -> Component {
-    let mut component =
-        Component { name: name.into(), seconds: timer.max.or(timer.mean), mean: timer.mean, ..Component::default() };
-    component.tasks = timer.ranks.filter(|_| timer.max.is_some() && timer.samples.len() != 1);
-    let own = part.timers.iter().filter(|other| other.component.as_deref() == Some(name) && other.ranks == timer.ranks);
-    let named = own.flat_map(|other| [other.min_rank, other.max_rank]).flatten().minmax().into_option();
+    let mut component = Component {
+        name: name.into(),
+        seconds: timer.max().or(timer.mean()),
+        mean: timer.mean(),
+        ..Component::default()
+    };
+    component.tasks = timer.ranks().filter(|_| timer.max().is_some() && timer.samples.len() != 1);
+    let own =
+        part.timers.iter().filter(|other| other.component.as_deref() == Some(name) && other.ranks() == timer.ranks());
+    let named = own.flat_map(|other| [other.min_rank(), other.max_rank()]).flatten().minmax().into_option();
     if let (Some(tasks), Some((lowest, highest)), Some(job)) = (component.tasks, named, job_ranks) {
         let (from, to) = (highest.saturating_add(1).saturating_sub(tasks), lowest.min(job.saturating_sub(tasks)));
         component.root_rank = (from == to).then_some(to);

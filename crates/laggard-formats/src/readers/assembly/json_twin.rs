@@ -52,8 +52,8 @@ impl NamedContent {
                 .main()?
                 .timers
                 .iter()
-                .filter(|timer| timer.calls.is_some())
-                .filter_map(|timer| timer.total)
+                .filter(|timer| timer.calls().is_some())
+                .filter_map(|timer| timer.total())
                 .collect(),
             Content::Tree(tree, _) if tree.complete => {
                 let samples = tree.part.timers.iter().flat_map(|timer| &timer.samples);

@@ -37,7 +37,10 @@ struct NamedContent {
 }
 
 /// A report's files are told by their names, which the join has at hand.
-fn add(name: FileName, content: Content, sink: &mut Sink) {
+fn add(name: FileName, mut content: Content, sink: &mut Sink) {
+    if let Content::Summary(run, _) = &mut content {
+        run.parts.iter_mut().for_each(Part::compact);
+    }
     sink.piece(String::new(), NamedContent { name, content, json: None });
 }
 

@@ -31,14 +31,14 @@ impl Index {
     fn of(part: &Part, by_path: bool) -> Self {
         let mut index = Self { by_path, timers: FxHashMap::default() };
         for (id, timer) in part.timers.iter().enumerate() {
-            index.timers.entry((timer.parent.filter(|_| by_path), key(timer))).or_default().push(id);
+            index.timers.entry((timer.parent().filter(|_| by_path), key(timer))).or_default().push(id);
         }
         index
     }
 
     /// Whether the tree's longest root took clearly longer than any rank did by the summary, or less.
     fn contradicts(&self, tree: &RankTree, summary: &Part) -> bool {
-        let roots = tree.part.timers.iter().filter(|timer| timer.parent.is_none() && timer.gap.is_none());
+        let roots = tree.part.timers.iter().filter(|timer| timer.parent().is_none() && timer.gap.is_none());
         let known = roots.filter_map(|root| {
             Some((root.samples.first()?.time, &summary.timers[*self.timers.get(&(None, key(root)))?.first()?]))
         });
@@ -47,13 +47,14 @@ impl Index {
             Some(longest) if longest.1.gap.is_none() => longest,
             _ => return false,
         };
-        timer.max.is_some_and(|max| time > 1.02 * max + 0.01) || timer.min.is_some_and(|min| time < 0.98 * min - 0.01)
+        timer.max().is_some_and(|max| time > 1.02 * max + 0.01)
+            || timer.min().is_some_and(|min| time < 0.98 * min - 0.01)
     }
 
     fn add(&mut self, tree: RankTree, part: &mut Part) {
         let mut ids: Vec<TimerId> = Vec::with_capacity(tree.part.timers.len());
         for mut timer in tree.part.timers {
-            let (parent, samples) = (timer.parent.map(|parent| ids[parent]), std::mem::take(&mut timer.samples));
+            let (parent, samples) = (timer.parent().map(|parent| ids[parent]), std::mem::take(&mut timer.samples));
             let alike = self.timers.entry((parent.filter(|_| self.by_path), key(&timer))).or_default();
             let is_taken = |id: TimerId| {
                 part.timers[id]
@@ -63,18 +64,20 @@ impl Index {
                     .is_some_and(|(known, new)| (known.rank, known.thread) >= (new.rank, new.thread))
             };
             let id = alike.iter().copied().find(|&id| !is_taken(id)).unwrap_or_else(|| {
-                alike.push(part.push(Timer { parent: None, ..timer.clone() }));
+                alike.push(part.push(Timer { parent: None.into(), ..timer.clone() }));
                 part.timers.len() - 1
             });
             let known = &mut part.timers[id];
             // A tree's own exclusive time holds only while it is the only one.
-            known.exclusive.take_if(|_| known.max.is_none() && !known.samples.is_empty());
-            known.samples.extend(samples);
-            known.shared |= timer.shared || known.parent.zip(parent).is_some_and(|(known, new)| known != new);
-            if known.max.is_none() {
+            if known.max().is_none() && !known.samples.is_empty() {
+                known.exclusive = None.into();
+            }
+            known.samples.extend(&samples);
+            known.shared |= timer.shared || known.parent().zip(parent).is_some_and(|(known, new)| known != new);
+            if known.max().is_none() {
                 known.gap = known.gap.or(timer.gap);
             }
-            if let (None, Some(parent)) = (known.parent, parent) {
+            if let (None, Some(parent)) = (known.parent(), parent) {
                 part.nest(id, parent);
             }
             ids.push(id);
@@ -102,7 +105,7 @@ pub fn combine(summary: Option<Run>, mut trees: Vec<RankTree>, diagnostics: &mut
     }
     let has_every_rank = run.ranks == Some(trees.len() as u32) && trees.iter().all(|tree| tree.complete);
     for tree in trees {
-        if tree.origin.file.as_ref() != run.source() {
+        if *tree.origin.file != *run.source() {
             run.sources.push(tree.origin.file.to_string());
         }
         run.complete &= tree.complete || has_summary;
@@ -111,7 +114,7 @@ pub fn combine(summary: Option<Run>, mut trees: Vec<RankTree>, diagnostics: &mut
     run.sources.dedup();
     let threads = part.timers.iter().flat_map(|timer| &timer.samples).map(|sample| sample.thread.saturating_add(1));
     run.threads = run.threads.or(threads.max().filter(|&threads| threads > 1));
-    for timer in part.timers.iter_mut().filter(|timer| timer.max.is_none() && !timer.samples.is_empty()) {
+    for timer in part.timers.iter_mut().filter(|timer| timer.max().is_none() && !timer.samples.is_empty()) {
         if has_every_rank { timer.summarise_samples() } else { timer.summarise_some_ranks() }
     }
     run.parts.push(part);

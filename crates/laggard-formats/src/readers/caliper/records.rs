@@ -117,7 +117,7 @@ impl CaliperProfile {
         };
         run.elapsed = match part.whole {
             Some(whole) => part.timers[whole].time(Stat::Max),
-            None => part.timers.iter().filter(|timer| timer.parent.is_none()).map(|timer| timer.mean).sum(),
+            None => part.timers.iter().filter(|timer| timer.parent().is_none()).map(|timer| timer.mean()).sum(),
         };
         run.parts.push(part);
         if run.usage.ranks.iter().all(|rank| rank.mpi == Some(0.0)) {
@@ -138,19 +138,20 @@ impl CaliperProfile {
             let own = |stat| record.time(false, Some(stat), unit);
             let time = |stat| record.time(true, Some(stat), unit).or(own(stat).filter(|_| children[id].is_empty()));
             if time(Stat::Mean).or(own(Stat::Mean)).is_some() {
-                (timer.min, timer.mean, timer.max) = (time(Stat::Min), time(Stat::Mean), time(Stat::Max));
-                timer.exclusive = own(Stat::Mean);
-                timer.ranks = record.value(Metric::Ranks).map(|ranks| ranks as u32).or(ranks);
+                (timer.min, timer.mean, timer.max) =
+                    (time(Stat::Min).into(), time(Stat::Mean).into(), time(Stat::Max).into());
+                timer.exclusive = own(Stat::Mean).into();
+                timer.ranks = record.value(Metric::Ranks).map(|ranks| ranks as u32).or(ranks).into();
             }
         }
         // Children come after their parents.
         for id in (0..part.timers.len()).rev() {
-            let inside: f64 = children[id].iter().filter_map(|&child| part.timers[child].mean).sum();
+            let inside: f64 = children[id].iter().filter_map(|&child| part.timers[child].mean()).sum();
             let timer = &mut part.timers[id];
-            timer.mean = timer.mean.or(Some(timer.exclusive.unwrap_or(0.0) + inside));
-            timer.total = timer.mean.zip(timer.ranks).map(|(mean, ranks)| mean * f64::from(ranks));
+            timer.mean = timer.mean().or(Some(timer.exclusive().unwrap_or(0.0) + inside)).into();
+            timer.total = timer.mean().zip(timer.ranks()).map(|(mean, ranks)| mean * f64::from(ranks)).into();
         }
-        if part.timers.iter().all(|timer| timer.exclusive.is_none()) {
+        if part.timers.iter().all(|timer| timer.exclusive().is_none()) {
             part.derive_exclusive_times();
         }
         conclude(part)
@@ -198,8 +199,8 @@ fn place(gather: &mut Gather, record: &Record, origin: &Origin) -> TimerId {
 }
 
 fn conclude(mut part: Part) -> Part {
-    let roots = part.timers.iter().enumerate().filter(|(_, timer)| timer.parent.is_none());
-    let roots = roots.filter_map(|(id, timer)| Some((id, timer.mean?))).collect_vec();
+    let roots = part.timers.iter().enumerate().filter(|(_, timer)| timer.parent().is_none());
+    let roots = roots.filter_map(|(id, timer)| Some((id, timer.mean()?))).collect_vec();
     let all: f64 = roots.iter().map(|(_, mean)| mean).sum();
     part.whole = roots.iter().find(|(_, mean)| *mean >= NEARLY_ALL * all).map(|(id, _)| *id);
     part

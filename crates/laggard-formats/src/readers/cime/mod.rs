@@ -65,7 +65,8 @@ impl CimeProfile {
             return Some(());
         }
         let (key, value) = text.split_once(':').map(|(key, value)| (key.trim(), value.trim()))?;
-        let timer = |phase| Timer { max: first_number(value), phase: Some(phase), ..Timer::new(key, origin.clone()) };
+        let timer =
+            |phase| Timer { max: first_number(value).into(), phase: Some(phase), ..Timer::new(key, origin.clone()) };
         match &*key.replace('_', " ") {
             "Case" => self.factors.push(("case name", value.to_owned(), origin)),
             "Machine" => self.factors.push(("machine", value.to_owned(), origin)),
@@ -92,7 +93,7 @@ impl CimeProfile {
                 if first_number(value) > Some(0.0) {
                     self.add(Timer {
                         component: Some(class.into()),
-                        ranks: self.coupling.components[at].tasks,
+                        ranks: self.coupling.components[at].tasks.into(),
                         ..timer(Phase::Run)
                     });
                 }
@@ -103,7 +104,7 @@ impl CimeProfile {
 
     fn add(&mut self, timer: Timer) -> Option<f64> {
         self.timers.push(timer);
-        self.timers.last()?.max
+        self.timers.last()?.max()
     }
 
     /// getTiming works a profile out from the job's statistics, which the catalog joins it with if they are at hand.

@@ -7,7 +7,8 @@ pub fn part(run: &Run, origin: &Origin, is_unfinished: bool) -> Part {
     let mut part = Part::new("run", Structure::Flat);
     let timer = |name: &str, kind| Timer { kind, ..Timer::new(name, origin.clone()) };
     if run.elapsed.is_some() {
-        part.whole = Some(part.push(Timer { ranks: run.ranks, max: run.elapsed, ..timer("Job", Kind::Umbrella) }));
+        part.whole =
+            Some(part.push(Timer { ranks: run.ranks.into(), max: run.elapsed.into(), ..timer("Job", Kind::Umbrella) }));
     }
     if let Some(calls) = &run.usage.calls {
         let has_every_rank = run.ranks == Some(run.usage.ranks.len() as u32);
@@ -27,15 +28,24 @@ pub fn part(run: &Run, origin: &Origin, is_unfinished: bool) -> Part {
         for (name, Function { samples, waits, bytes, sends }) in calls.functions.iter().zip(by_function(calls)) {
             if !samples.is_empty() {
                 let message_bytes = (sends > 0.0).then(|| bytes / sends);
-                add(Timer { parent, samples, message_bytes, ..timer(name, Kind::Mpi) });
-                add(Timer { parent, samples: waits, ..timer(&format!("{name} sync"), Kind::Wait) });
+                add(Timer {
+                    parent: parent.into(),
+                    samples: samples.into(),
+                    message_bytes: message_bytes.into(),
+                    ..timer(name, Kind::Mpi)
+                });
+                add(Timer {
+                    parent: parent.into(),
+                    samples: waits.into(),
+                    ..timer(&format!("{name} sync"), Kind::Wait)
+                });
             }
         }
     }
     for layer in run.io.iter().flatten() {
         let gap = if is_unfinished { Some(Gap::SomeRanks) } else { layer.partial.then_some(Gap::SomeCalls) };
         let ranks = run.ranks.filter(|_| !is_unfinished);
-        add_layer(layer, Timer { gap, ranks, ..timer(&layer.name, Kind::Io) }, &mut part);
+        add_layer(layer, Timer { gap, ranks: ranks.into(), ..timer(&layer.name, Kind::Io) }, &mut part);
     }
     part
 }
@@ -67,12 +77,12 @@ fn by_function(calls: &Calls) -> Vec<Function> {
 
 /// Means are over all of the job's ranks, since a shared record does not say which of them did I/O.
 fn add_layer(layer: &IoLayer, blank: Timer, part: &mut Part) -> Option<()> {
-    let per_rank = |total: f64| blank.ranks.map(|ranks| total / f64::from(ranks));
+    let per_rank = |total: f64| blank.ranks().map(|ranks| total / f64::from(ranks));
     let summed = |name: String, total: f64, calls: Option<u64>| Timer {
         name: name.into(),
-        total: Some(total),
-        mean: per_rank(total),
-        calls: calls.and_then(|calls| per_rank(calls as f64)),
+        total: total.into(),
+        mean: per_rank(total).into(),
+        calls: calls.and_then(|calls| per_rank(calls as f64)).into(),
         ..blank.clone()
     };
     let mut timer = blank.clone();
@@ -89,14 +99,14 @@ fn add_layer(layer: &IoLayer, blank: Timer, part: &mut Part) -> Option<()> {
         parts.extend(used.map(|(verb, total, calls)| summed(format!("{} {verb}", layer.name), total, calls)));
     }
     if let Some(times) = &layer.times {
-        timer.max = times.by_slowest();
+        timer.max = times.by_slowest().into();
         if times.shared == 0.0 {
-            timer.max_rank = times.slowest_own().map(|own| own.0);
+            timer.max_rank = times.slowest_own().map(|own| own.0).into();
             let own = times.own.iter().filter(|_| layer.records.is_some());
             timer.samples = own.map(|&(rank, time)| Sample::new(rank, 0, time)).collect();
         }
     }
-    let parent = timer.max.or(timer.total).map(|_| part.push(timer))?;
-    part.timers.extend(parts.into_iter().map(|timer| Timer { parent: Some(parent), ..timer }));
+    let parent = timer.max().or(timer.total()).map(|_| part.push(timer))?;
+    part.timers.extend(parts.into_iter().map(|timer| Timer { parent: parent.into(), ..timer }));
     Some(())
 }

@@ -1,6 +1,6 @@
 //! What NUOPC's region names, `[COMPONENT] Phase`, say about them.
 
-use laggard_model::{Component, Name, Part, Phase, Run, Stat, Timer, TimerId};
+use laggard_model::{Component, Part, Phase, Run, Stat, Timer, TimerId};
 
 use crate::readers::assembly;
 
@@ -34,13 +34,13 @@ pub fn lacks_start_up(part: &Part) -> bool {
 
 pub fn apply(part: &mut Part, run: &mut Run) {
     for timer in &mut part.timers {
-        timer.component = owner_and_phase(timer).and_then(|(owner, _)| class(owner)).map(Name::from);
+        timer.component = owner_and_phase(timer).and_then(|(owner, _)| class(owner)).map(Into::into);
     }
-    let roots: Vec<TimerId> = (0..part.timers.len()).filter(|&id| part.timers[id].parent.is_none()).collect();
+    let roots: Vec<TimerId> = (0..part.timers.len()).filter(|&id| part.timers[id].parent().is_none()).collect();
     let has_one_root = roots.len() == 1 && owner_and_phase(&part.timers[roots[0]]).is_none();
     part.whole = roots.first().copied().filter(|_| has_one_root);
     // Siblings are sorted by time, so the first in each phase is the driver's.
-    let outermost: Vec<TimerId> = (0..part.timers.len()).filter(|&id| part.timers[id].parent == part.whole).collect();
+    let outermost: Vec<TimerId> = (0..part.timers.len()).filter(|&id| part.timers[id].parent() == part.whole).collect();
     for &id in &outermost {
         part.timers[id].phase = owner_and_phase(&part.timers[id]).and_then(|(_, name)| phase(name));
     }
@@ -62,23 +62,23 @@ pub fn apply(part: &mut Part, run: &mut Run) {
 }
 
 fn add_components(part: &Part, run: &mut Run) {
-    let is_outermost = |timer: &Timer| timer.parent.is_some_and(|parent| part.timers[parent].component.is_none());
+    let is_outermost = |timer: &Timer| timer.parent().is_some_and(|parent| part.timers[parent].component.is_none());
     let is_connector = |timer: &Timer| owner_and_phase(timer).is_some_and(|(owner, _)| owner.contains(CONNECTS));
     let steps: Vec<&Timer> = (part.timers.iter())
         .filter(|timer| timer.phase == Some(Phase::Run) && !is_connector(timer) && is_outermost(timer))
         .collect();
     run.steps =
-        steps.iter().filter(|timer| timer.name.ends_with("] RunPhase1")).filter_map(|t| t.calls).reduce(f64::max);
+        steps.iter().filter(|timer| timer.name.ends_with("] RunPhase1")).filter_map(|t| t.calls()).reduce(f64::max);
     for timer in &steps {
         let Some(name) = &timer.component else { continue };
-        if run.coupling.components.iter().any(|known| known.name == *name) {
+        if run.coupling.components.iter().any(|known| known.name == **name) {
             continue;
         }
         let own: Vec<&&Timer> = steps.iter().filter(|other| other.component == timer.component).collect();
         let mut component = assembly::locate(name, timer, part, run.ranks);
         if own.len() > 1 {
             // Its phases take turns, but have different slowest ranks, so only their means add up.
-            let mean = own.iter().map(|timer| timer.mean).sum();
+            let mean = own.iter().map(|timer| timer.mean()).sum();
             component = Component { seconds: mean, mean, ..component };
         }
         run.coupling.components.push(component);

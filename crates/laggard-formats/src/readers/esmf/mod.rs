@@ -61,14 +61,14 @@ impl RegionTable {
         let mut next = || row.field();
         match self.layout {
             Layout::Summary { has_pes } => {
-                (timer.max_rank, timer.max) = (Some(integer(next()?)?), Some(real(next()?)?));
-                (timer.min_rank, timer.min) = (Some(integer(next()?)?), Some(real(next()?)?));
+                (timer.max_rank, timer.max) = (integer::<u32>(next()?)?.into(), real(next()?)?.into());
+                (timer.min_rank, timer.min) = (integer::<u32>(next()?)?.into(), real(next()?)?.into());
                 let (mean, count) = (real(next()?)?, next()?);
-                timer.calls = if count == "MULTIPLE" { None } else { Some(integer::<u64>(count)? as f64) };
+                timer.calls = (if count == "MULTIPLE" { None } else { Some(integer::<u64>(count)? as f64) }).into();
                 let pes = if has_pes { Some(integer::<u32>(next()?)?) } else { None };
                 let pets: u32 = integer(next()?).filter(|&pets| pets > 0)?;
                 self.threads = self.threads.max(pes.map(|pes| pes / pets));
-                (timer.ranks, timer.mean, timer.total) = (Some(pets), Some(mean), Some(mean * f64::from(pets)));
+                (timer.ranks, timer.mean, timer.total) = (pets.into(), mean.into(), (mean * f64::from(pets)).into());
             }
             Layout::Pet(pet) => {
                 // Self time, and the mean, least and most of single calls.
@@ -79,7 +79,7 @@ impl RegionTable {
         }
         let (indent, name) = fields::split_indent(Some(row.rest()).filter(|name| !name.is_empty())?);
         let parent = self.indents.parent_of(self.part.timers.len(), indent / 2);
-        self.part.push(Timer { name: name.into(), parent, ..timer });
+        self.part.push(Timer { name: name.into(), parent: parent.into(), ..timer });
         Some(())
     }
 }
@@ -140,7 +140,7 @@ impl Reader {
             let tree = RankTree { format: FORMAT_NAME, origin, rank, job_ranks: None, part, complete };
             return assembly::add_tree(tree, conventions::apply, sink);
         }
-        let ranks = part.timers.iter().filter_map(|timer| timer.ranks).max();
+        let ranks = part.timers.iter().filter_map(|timer| timer.ranks()).max();
         let run = Run { ranks, threads, complete, parts: vec![part], ..Run::new(FORMAT_NAME, sink.file()) };
         assembly::add_summary(run, conventions::apply, sink);
     }

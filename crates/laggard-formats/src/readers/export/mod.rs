@@ -4,7 +4,6 @@
 
 mod delimited;
 mod json;
-mod names;
 mod own_table;
 mod part;
 mod restore;

@@ -3,9 +3,8 @@
 
 use std::io;
 
-use laggard_model::{Cell, Name, Table, Values};
+use laggard_model::{Cell, Name, Table, Values, shared_name};
 
-use super::names::Names;
 use super::row::ExportedRow;
 
 #[derive(Default)]
@@ -26,7 +25,7 @@ fn as_reals(cells: &[Option<i64>]) -> Vec<Option<f64>> {
 }
 
 impl TableRows {
-    pub fn add(&mut self, row: &ExportedRow, names: &mut Names) -> io::Result<()> {
+    pub fn add(&mut self, row: &ExportedRow) -> io::Result<()> {
         self.columns.resize(self.columns.len().max(row.titles().len()), None);
         for (place, (title, column)) in row.titles().iter().zip(&mut self.columns).enumerate() {
             let cell = row.at(place);
@@ -45,7 +44,7 @@ impl TableRows {
                 *values = Values::Real(as_reals(cells));
             }
             match (values, cell) {
-                (Values::Text(cells), Cell::Text(text)) => put(cells, self.count, names.name(text)),
+                (Values::Text(cells), Cell::Text(text)) => put(cells, self.count, shared_name(text)),
                 (Values::Integer(cells), Cell::Integer(value)) => put(cells, self.count, value),
                 (Values::Real(cells), Cell::Integer(value)) => put(cells, self.count, value as f64),
                 (Values::Real(cells), Cell::Real(value)) => put(cells, self.count, value),

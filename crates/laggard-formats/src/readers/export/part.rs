@@ -4,10 +4,9 @@
 use std::io;
 use std::num::NonZeroU64;
 
-use laggard_model::{ByRule, Gap, Kind, Name, Origin, Part, Phase, Sample, Structure, Timer};
+use laggard_model::{ByRule, Gap, Kind, Name, Origin, Part, Phase, Sample, Structure, Timer, shared_name};
 use rustc_hash::FxHashMap;
 
-use super::names::Names;
 use super::row::ExportedRow;
 
 /// What a row says of its timer's place in the part.
@@ -36,28 +35,28 @@ fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
-fn timer(row: &ExportedRow, names: &mut Names) -> io::Result<Timer> {
+fn timer(row: &ExportedRow) -> io::Result<Timer> {
     Ok(Timer {
-        name: names.name(row.text("timer").unwrap_or_default()),
+        name: shared_name(row.text("timer").unwrap_or_default()),
         kind: row.one_of("kind", &Kind::ALL, Kind::name).unwrap_or_default(),
         phase: row.one_of("phase", &Phase::ALL, |phase| Some(phase.name())),
         by_rule: row.one_of("by_rule", &ByRule::ALL, ByRule::name).unwrap_or_default(),
         gap: row.one_of("covers", &[Gap::SomeRanks, Gap::SomeCalls], |gap| Some(gap.name())),
-        component: row.text("component").map(|component| names.name(component)),
-        detail: row.count("detail")?.map(|level| level as u8),
+        component: row.text("component").map(Into::into),
+        detail: row.count("detail")?.map(|level| level as u8).into(),
         shared: row.flag("shared").unwrap_or(false),
-        ranks: row.count("ranks")?,
-        calls: row.number("calls")?,
-        min: row.number("min")?,
-        mean: row.number("mean")?,
-        max: row.number("max")?,
-        total: row.number("total")?,
-        exclusive: row.number("self")?,
-        message_bytes: row.number("message_bytes")?,
-        min_rank: row.count("min_rank")?,
-        max_rank: row.count("max_rank")?,
+        ranks: row.count("ranks")?.into(),
+        calls: row.number("calls")?.into(),
+        min: row.number("min")?.into(),
+        mean: row.number("mean")?.into(),
+        max: row.number("max")?.into(),
+        total: row.number("total")?.into(),
+        exclusive: row.number("self")?.into(),
+        message_bytes: row.number("message_bytes")?.into(),
+        min_rank: row.count("min_rank")?.into(),
+        max_rank: row.count("max_rank")?.into(),
         origin: Origin {
-            file: names.shared(row.text("file").unwrap_or_default()),
+            file: row.text("file").unwrap_or_default().into(),
             line: row.number("line")?.unwrap_or(0.0) as u64,
         },
         ..Timer::default()
@@ -65,7 +64,7 @@ fn timer(row: &ExportedRow, names: &mut Names) -> io::Result<Timer> {
 }
 
 impl PartRows {
-    pub fn add_timer(&mut self, row: &ExportedRow, names: &mut Names) -> io::Result<()> {
+    pub fn add_timer(&mut self, row: &ExportedRow) -> io::Result<()> {
         let role = row.text("role").unwrap_or_default();
         let place = Place {
             id: row.count("id")?,
@@ -74,7 +73,7 @@ impl PartRows {
             is_whole: role.contains("whole"),
             is_run_phase: role.contains("run phase"),
         };
-        push_sparingly(&mut self.timers, timer(row, names)?);
+        push_sparingly(&mut self.timers, timer(row)?);
         push_sparingly(&mut self.places, place);
         Ok(())
     }
@@ -114,7 +113,7 @@ impl PartRows {
         }
         for (at, mut samples) in samples.into_iter().filter_map(|(id, samples)| Some((position(id)?, samples))) {
             samples.sort_by_key(|sample| (sample.rank, sample.thread));
-            part.timers[at].samples = samples;
+            part.timers[at].samples = samples.into();
         }
         Some(part)
     }

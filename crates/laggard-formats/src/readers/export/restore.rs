@@ -3,11 +3,10 @@
 use std::io;
 use std::sync::Arc;
 
-use laggard_model::{Name, RankTime, Run, tables};
+use laggard_model::{Name, RankTime, Run, shared_name, tables};
 use laggard_schema::details;
 use rustc_hash::FxHashMap;
 
-use super::names::Names;
 use super::own_table::TableRows;
 use super::part::PartRows;
 use super::row::ExportedRow;
@@ -48,7 +47,6 @@ pub struct Restorer {
     options: Arc<Options>,
     runs: Listed<RunRows>,
     details_rows: usize,
-    names: Names,
 }
 
 /// What each row of `timers` says of its run.
@@ -65,16 +63,16 @@ fn run_of_timer(row: &ExportedRow, file: &str) -> io::Result<Run> {
     })
 }
 
-fn rank_time(row: &ExportedRow, names: &mut Names) -> io::Result<Option<RankTime>> {
+fn rank_time(row: &ExportedRow) -> io::Result<Option<RankTime>> {
     let (elapsed, mpi, useful) = (row.number("elapsed")?, row.number("mpi")?, row.number("useful")?);
-    let host = row.text("host").map(|host| names.name(host));
+    let host = row.text("host").map(shared_name);
     Ok(row.count("rank")?.map(|rank| RankTime { rank, host, elapsed, mpi, useful }))
 }
 
 impl Restorer {
     pub fn new(sink: &Sink) -> Self {
         let (file, options) = (sink.file().to_owned(), sink.options.clone());
-        Self { file, options, runs: Listed::default(), details_rows: 0, names: Names::default() }
+        Self { file, options, runs: Listed::default(), details_rows: 0 }
     }
 
     pub fn add(&mut self, table: &str, row: &ExportedRow) -> io::Result<()> {
@@ -87,10 +85,10 @@ impl Restorer {
                     None => rows.run.insert(run_of_timer(row, &self.file)?),
                 };
                 run.complete &= row.flag("run_complete") != Some(false);
-                rows.parts.entry(part).add_timer(row, &mut self.names)?;
+                rows.parts.entry(part).add_timer(row)?;
             }
             "rank_timers" => rows.parts.entry(part).add_sample(row)?,
-            "ranks" => rows.ranks.extend(rank_time(row, &mut self.names)?),
+            "ranks" => rows.ranks.extend(rank_time(row)?),
             details::TABLE => {
                 if let Some(json) = row.text("json").filter(|_| rows.details_row.is_none()) {
                     let mut run = details::read(json, &self.file)?;
@@ -103,7 +101,7 @@ impl Restorer {
             }
             // The others are made of what `run_details` holds.
             _ if tables::COMMON.contains(&table) => {}
-            _ if rows.may_keep(table) => rows.tables.entry(table).add(row, &mut self.names)?,
+            _ if rows.may_keep(table) => rows.tables.entry(table).add(row)?,
             _ => {}
         }
         Ok(())

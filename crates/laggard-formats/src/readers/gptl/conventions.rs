@@ -1,6 +1,6 @@
 //! What the names of CESM's and E3SM's timers say about them.
 
-use laggard_model::{Component, Gap, Name, Part, Phase, Run, Stat, Timer, TimerId};
+use laggard_model::{Component, Gap, Part, Phase, Run, Stat, Timer, TimerId};
 
 use crate::readers::assembly;
 
@@ -51,7 +51,7 @@ fn set_details(timers: &mut [Timer]) {
     for digits in styles {
         let level = |timer: &Timer| digits(&timer.name).filter(|digits| digits.len() == 2)?.parse().ok();
         if timers.iter().all(|timer| level(timer).is_some()) {
-            return timers.iter_mut().for_each(|timer| timer.detail = level(timer));
+            return timers.iter_mut().for_each(|timer| timer.detail = level(timer).into());
         }
     }
 }
@@ -68,7 +68,7 @@ pub fn apply(part: &mut Part, run: &mut Run) {
     for timer in &mut part.timers {
         let (component, phase) = prefix(timer.plain_name());
         has_driver |= component == Some("CPL");
-        (timer.component, timer.phase) = (component.map(Name::new_static), phase);
+        (timer.component, timer.phase) = (component.map(Into::into), phase);
     }
     match has_driver.then(|| find(part, "RUN_LOOP")).flatten() {
         Some(run_loop) => describe_coupled(run_loop, part, run),
@@ -90,17 +90,17 @@ fn describe_single(part: &mut Part, run: &mut Run) {
 
 fn describe_coupled(run_loop: TimerId, part: &mut Part, run: &mut Run) {
     let [init, last, clock, writing] = ["INIT", "FINAL", "CLOCK_ADVANCE", "TPROF_WRITE"].map(|name| find(part, name));
-    run.steps = clock.and_then(|clock| part.timers[clock].calls).map(f64::round);
+    run.steps = clock.and_then(|clock| part.timers[clock].calls()).map(f64::round);
     part.run_phase = Some(run_loop);
     // It is started at every step, so it lacks at most one; but the run had not ended.
-    if part.timers[run_loop].calls > Some(1.0)
+    if part.timers[run_loop].calls() > Some(1.0)
         && part.timers[run_loop].gap.take_if(|gap| *gap == Gap::SomeCalls).is_some()
     {
         run.complete = false;
     }
     for (id, timer) in part.timers.iter_mut().enumerate() {
         // A timer that start-up used first belongs to it, unless it was called at every step as well.
-        let is_start_up = id < run_loop && (timer.calls < run.steps || driver_timer(timer.plain_name()).is_some());
+        let is_start_up = id < run_loop && (timer.calls() < run.steps || driver_timer(timer.plain_name()).is_some());
         // The driver's phases are in capitals, and all but two are in the loop.
         let is_in_loop = driver_timer(timer.plain_name())
             .is_some_and(|name| !name.contains(char::is_lowercase) && !name.starts_with("RUN_LOOP_"));
@@ -120,7 +120,7 @@ fn describe_coupled(run_loop: TimerId, part: &mut Part, run: &mut Run) {
     let run_timers: Vec<&Timer> = part.timers.iter().filter(is_run_timer).collect();
     let component = |(class, _): &(&str, u8)| {
         let own = run_timers.iter().filter(|timer| timer.component.as_deref() == Some(class));
-        let longest = own.max_by(|a, b| a.max.unwrap_or(0.0).total_cmp(&b.max.unwrap_or(0.0)))?;
+        let longest = own.max_by(|a, b| a.max().unwrap_or(0.0).total_cmp(&b.max().unwrap_or(0.0)))?;
         Some(assembly::locate(class, longest, part, run.ranks))
     };
     run.coupling.components =
@@ -131,7 +131,12 @@ fn describe_coupled(run_loop: TimerId, part: &mut Part, run: &mut Run) {
 fn coupler(part: &Part, job_ranks: Option<u32>) -> Option<Component> {
     let all = &part.timers[find(part, "RUN").or(find(part, "CPL_RUN"))?];
     let preparing = ["ATMPREP", "OCNPREP", "LNDPREP"].iter().find_map(|name| find(part, name));
-    let ranks = preparing.and_then(|id| part.timers[id].ranks);
-    let mean = all.total.zip(ranks).map(|(total, ranks)| total / f64::from(ranks));
-    Some(assembly::locate("CPL", &Timer { ranks, mean, min_rank: None, ..all.clone() }, part, job_ranks))
+    let ranks = preparing.and_then(|id| part.timers[id].ranks());
+    let mean = all.total().zip(ranks).map(|(total, ranks)| total / f64::from(ranks));
+    Some(assembly::locate(
+        "CPL",
+        &Timer { ranks: ranks.into(), mean: mean.into(), min_rank: None.into(), ..all.clone() },
+        part,
+        job_ranks,
+    ))
 }

@@ -150,7 +150,8 @@ fn nest<'a>(named: &mut Part, first: TimerId, paths: impl Iterator<Item = (&'a s
     }
     for (id, callers) in callers {
         let most = callers.iter().rev().filter(|(caller, _)| **caller < Some(id)).max_by_key(|(_, calls)| **calls);
-        (named.timers[id].parent, named.timers[id].shared) = (most.and_then(|(caller, _)| *caller), callers.len() > 1);
+        (named.timers[id].parent, named.timers[id].shared) =
+            (most.and_then(|(caller, _)| *caller).into(), callers.len() > 1);
     }
 }
 
@@ -188,12 +189,14 @@ impl JsonTimer {
         timer.gap = (self.running || self.ranks == 0).then_some(Gap::SomeCalls);
         if self.ranks > 0 {
             let each = |sum: f64| sum / f64::from(self.ranks);
-            timer.ranks = Some(self.ranks);
-            timer.calls = (self.rank_calls > 0).then(|| each(self.rank_calls as f64));
-            (timer.total, timer.mean) = (Some(self.seconds), Some(each(self.rank_seconds)));
-            timer.exclusive = self.rank_self_seconds.map(each);
-            (timer.max, timer.max_rank) = self.slowest.map(|extreme| (extreme.seconds, extreme.rank)).unzip();
-            (timer.min, timer.min_rank) = self.fastest_rank.map(|extreme| (extreme.seconds, extreme.rank)).unzip();
+            timer.ranks = self.ranks.into();
+            timer.calls = (self.rank_calls > 0).then(|| each(self.rank_calls as f64)).into();
+            (timer.total, timer.mean) = (self.seconds.into(), each(self.rank_seconds).into());
+            timer.exclusive = self.rank_self_seconds.map(each).into();
+            let (time, rank) = self.slowest.map(|extreme| (extreme.seconds, extreme.rank)).unzip();
+            (timer.max, timer.max_rank) = (time.into(), rank.into());
+            let (time, rank) = self.fastest_rank.map(|extreme| (extreme.seconds, extreme.rank)).unzip();
+            (timer.min, timer.min_rank) = (time.into(), rank.into());
         }
         timer
     }
@@ -204,7 +207,7 @@ impl Summary {
         let (mut named, mut paths) = (Part::new("run", Structure::SharedTree), Part::new("run", Structure::Tree));
         for row in &self.paths {
             paths.push(Timer {
-                parent: checked_parent(row.parent, paths.timers.len(), &row.name)?,
+                parent: checked_parent(row.parent, paths.timers.len(), &row.name)?.into(),
                 ..row.timer(origin)
             });
         }
@@ -240,7 +243,7 @@ impl Process {
                     (calls > 0 || time > 0.0).then(|| Sample { thread: *thread, ..Sample::new(rank, calls, time) });
                 Timer {
                     gap: (sample.is_none() || group.iter().any(|path| path.running)).then_some(Gap::SomeCalls),
-                    exclusive: sample.and(group.iter().map(|path| path.self_seconds).sum()),
+                    exclusive: sample.and(group.iter().map(|path| path.self_seconds).sum()).into(),
                     samples: sample.into_iter().collect(),
                     ..Timer::new(name, origin.clone())
                 }
@@ -250,7 +253,7 @@ impl Process {
             for (at, path) in own.iter().enumerate() {
                 let parent = checked_parent(path.parent, at, &path.name)?.map(|parent| first_path + parent);
                 let parent = parent.or(checked_parent(path.inside, first_path, &path.name)?);
-                let id = paths.push(Timer { parent, ..timer(&path.name, &[path]) });
+                let id = paths.push(Timer { parent: parent.into(), ..timer(&path.name, &[path]) });
                 all_counts.extend(counts(id, *thread, &path.counters));
                 namesakes.entry(&path.name).or_default().push(path);
             }

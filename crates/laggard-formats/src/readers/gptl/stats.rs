@@ -129,16 +129,16 @@ impl Reader {
                 match column {
                     Column::On if field == "y" => timer.gap = Some(Gap::SomeCalls),
                     Column::On if field != "-" => return None,
-                    Column::Ranks => timer.ranks = Some(integer(field)?),
+                    Column::Ranks => timer.ranks = integer::<u32>(field)?.into(),
                     Column::Threads => threads = Some(integer::<u32>(field)?),
                     Column::CallsOverAll => all_calls = Some(real(field)?),
-                    Column::CallsOnOneRank => timer.calls = Some(real(field)?),
-                    Column::Total => timer.total = Some(real(field)?),
-                    Column::Mean => timer.mean = Some(real(field)?),
-                    Column::Max => timer.max = Some(real(field)?),
-                    Column::Min => timer.min = Some(real(field)?),
-                    Column::MaxRank => timer.max_rank = Some(integer(field)?),
-                    Column::MinRank => timer.min_rank = Some(integer(field)?),
+                    Column::CallsOnOneRank => timer.calls = real(field)?.into(),
+                    Column::Total => timer.total = real(field)?.into(),
+                    Column::Mean => timer.mean = real(field)?.into(),
+                    Column::Max => timer.max = real(field)?.into(),
+                    Column::Min => timer.min = real(field)?.into(),
+                    Column::MaxRank => timer.max_rank = integer::<u32>(field)?.into(),
+                    Column::MinRank => timer.min_rank = integer::<u32>(field)?.into(),
                     Column::On | Column::Other => {}
                 }
             }
@@ -148,18 +148,18 @@ impl Reader {
             line.text.rsplit_once(" NOT PRINTED: timer is currently ON")?.0.trim_ascii_end()
         };
         let (indent, name) = if table.part.structure.is_tree() { fields::split_indent(name) } else { (0, name) };
-        if all_calls.or(timer.calls) == Some(0.0) {
+        if all_calls.or(timer.calls()) == Some(0.0) {
             // With no finished call, the zeros stand for times that are unknown.
             timer = Timer { gap: Some(Gap::SomeCalls), origin: timer.origin, ..Timer::default() };
-        } else if let Some(workers) = threads.or(timer.ranks).or(self.ranks).filter(|&workers| workers > 0) {
-            timer.mean = timer.mean.or(timer.total.map(|total| total / f64::from(workers)));
-            timer.calls = timer.calls.or(all_calls.map(|calls| calls_each(calls, workers)));
-            if let Some((threads, ranks)) = threads.zip(timer.ranks.filter(|&ranks| ranks > 0)) {
+        } else if let Some(workers) = threads.or(timer.ranks()).or(self.ranks).filter(|&workers| workers > 0) {
+            timer.mean = timer.mean().or(timer.total().map(|total| total / f64::from(workers))).into();
+            timer.calls = timer.calls().or(all_calls.map(|calls| calls_each(calls, workers))).into();
+            if let Some((threads, ranks)) = threads.zip(timer.ranks().filter(|&ranks| ranks > 0)) {
                 self.threads = self.threads.max(Some(threads.div_ceil(ranks)));
             }
         }
         let parent = table.indents.parent_of(table.part.timers.len(), indent);
-        table.part.push(Timer { name: name.into(), parent, ..timer });
+        table.part.push(Timer { name: name.into(), parent: parent.into(), ..timer });
         Some(())
     }
 
@@ -168,7 +168,7 @@ impl Reader {
         let Reader { ranks, threads, .. } = std::mem::take(self);
         let Some(last_line) = part.timers.last().map(|timer| timer.origin.line) else { return };
         let mut run = Run::new(FORMAT_NAME, sink.file());
-        run.ranks = ranks.or_else(|| part.timers.iter().filter_map(|timer| timer.ranks).max());
+        run.ranks = ranks.or_else(|| part.timers.iter().filter_map(|timer| timer.ranks()).max());
         run.threads = threads;
         // Only the fork ends its table with a blank line.
         run.complete = !lost_rows && (ended_at_blank_line || !columns.contains(&Column::Total));

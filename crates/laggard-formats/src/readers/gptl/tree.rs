@@ -154,10 +154,10 @@ impl Reader {
         if id == next {
             let sample = Sample { thread: thread.number, ..Sample::new(tree.rank, calls as u64, time) };
             tree.part.push(Timer {
-                parent,
+                parent: parent.into(),
                 shared: mark == "*",
                 gap: (is_on || mark == "!" || calls == 0.0).then_some(Gap::SomeCalls),
-                samples: if calls > 0.0 { vec![sample] } else { Vec::new() },
+                samples: (if calls > 0.0 { vec![sample] } else { Vec::new() }).into(),
                 ..Timer::new(name, sink.origin(line.number))
             });
         }

@@ -100,7 +100,7 @@ impl Banner {
         let words = text.split([' ', ':']).filter(|word| !word.is_empty()).collect_vec();
         let quoted = || text.split('\'').skip(1).step_by(2);
         let times = |[total, mean, min, max]: [&str; 4]| {
-            Some(Timer { total: Some(real(total)?), ranks, ..spread(real(min), real(mean), real(max)) })
+            Some(Timer { total: real(total)?.into(), ranks: ranks.into(), ..spread(real(min), real(mean), real(max)) })
         };
         match words[..] {
             [] => self.lists_calls = false,
@@ -124,7 +124,11 @@ impl Banner {
             // It recurs, indented, as a percentage and as a count.
             [MPI, a, b, c, d] if self.mpi.is_none() => {
                 let parent = self.region.or(report.part.whole);
-                self.mpi = Some(report.push(MPI, line, Timer { parent, kind: Kind::Mpi, ..times([a, b, c, d])? }));
+                self.mpi = Some(report.push(
+                    MPI,
+                    line,
+                    Timer { parent: parent.into(), kind: Kind::Mpi, ..times([a, b, c, d])? },
+                ));
             }
             ["[time]", ..] => self.lists_calls = true,
             [name, total, calls, ..] if self.lists_calls => {
@@ -134,7 +138,13 @@ impl Banner {
                 } else {
                     (self.region.or(report.part.whole), Kind::Unknown)
                 };
-                let timer = Timer { parent, kind, ranks, calls: each(calls), ..spread(None, Some(each(total)?), None) };
+                let timer = Timer {
+                    parent: parent.into(),
+                    kind,
+                    ranks: ranks.into(),
+                    calls: each(calls).into(),
+                    ..spread(None, Some(each(total)?), None)
+                };
                 report.push(name, line, timer);
             }
             _ => {}
@@ -146,14 +156,14 @@ impl Banner {
 fn add_usage(report: &mut PrintedTable) -> Option<()> {
     let (whole, part) = (report.part.whole?, &report.part);
     let (wall, mpi) = (&part.timers[whole], &part.timers[part.find(MPI)?]);
-    let (elapsed, useful_mean, line) = (wall.max?, wall.mean? - mpi.mean?, wall.origin.line);
+    let (elapsed, useful_mean, line) = (wall.max()?, wall.mean()? - mpi.mean()?, wall.origin.line);
     // The rank with least MPI time ran for at least the least time, and no rank for more than the most.
-    let useful_max = Bounds { low: useful_mean.max(wall.min? - mpi.min?), high: elapsed - mpi.min? };
-    let percent = 100.0 * mpi.mean? / wall.mean?;
+    let useful_max = Bounds { low: useful_mean.max(wall.min()? - mpi.min()?), high: elapsed - mpi.min()? };
+    let percent = 100.0 * mpi.mean()? / wall.mean()?;
     report.run.usage.summary = Some(UsageSummary { elapsed, useful_mean, useful_max, busiest_node: None });
     quote(&mut report.run, "communication", Some(percent), "%");
-    let outside = Timer { parent: Some(whole), kind: Kind::Computation, ..spread(None, Some(useful_mean), None) };
-    let others = report.part.timers.iter().positions(|timer| timer.parent == Some(whole) && timer.name != MPI);
+    let outside = Timer { parent: whole.into(), kind: Kind::Computation, ..spread(None, Some(useful_mean), None) };
+    let others = report.part.timers.iter().positions(|timer| timer.parent() == Some(whole) && timer.name != MPI);
     let others = others.collect_vec();
     let computation = report.push(COMPUTATION, line, outside);
     others.into_iter().for_each(|id| report.part.nest(id, computation));

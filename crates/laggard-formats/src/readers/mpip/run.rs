@@ -38,7 +38,7 @@ pub fn build(mut report: MpipReport, diagnostics: &mut Vec<Diagnostic>) -> Run {
     let calls = merge_sites(&report);
     let part = part(&report, &calls);
     run.add_table(site_table(&report, &calls));
-    run.elapsed = part.whole.and_then(|whole| part.timers[whole].max);
+    run.elapsed = part.whole.and_then(|whole| part.timers[whole].max());
     run.parts.extend(Some(part).filter(|part| !part.timers.is_empty()));
     if let Some(fault) = &report.fault {
         diagnostics.push(Diagnostic::warning(fault).in_file(run.source()).at_line(report.times_line));
@@ -100,7 +100,7 @@ pub fn part(report: &MpipReport, calls: &Calls<'_>) -> Part {
     let origin = Origin { line: report.times_line, ..report.origin.clone() };
     let over_ranks = |name: &str, kind, time: fn(&RankTime) -> Option<f64>, spread: Option<Spread>| {
         let samples = report.ranks.iter().filter_map(|rank| Some(Sample::new(rank.rank, 0, time(rank)?))).collect();
-        let mut timer = Timer { kind, samples, ranks: report.rank_count(), ..Timer::new(name, origin.clone()) };
+        let mut timer = Timer { kind, samples, ranks: report.rank_count().into(), ..Timer::new(name, origin.clone()) };
         timer.summarise_samples();
         // The concise form has six decimals where the verbose one has three digits.
         spread.inspect(|spread| set_spread(&mut timer, spread));
@@ -110,22 +110,22 @@ pub fn part(report: &MpipReport, calls: &Calls<'_>) -> Part {
     if report.fault.is_none() {
         let mut computation = over_ranks("Computation", Kind::Computation, |rank| rank.useful, None);
         if let Some(Summary { app, mpi }) = report.summary {
-            (computation.mean, computation.total) = (Some(app.mean - mpi.mean), Some(app.total - mpi.total));
+            (computation.mean, computation.total) = ((app.mean - mpi.mean).into(), (app.total - mpi.total).into());
         }
-        part.push(Timer { parent: Some(app), ..computation });
+        part.push(Timer { parent: app.into(), ..computation });
         part.whole = Some(app);
     }
     let mpi = over_ranks("MPITime", Kind::Umbrella, |rank| rank.mpi, report.summary.map(|s| s.mpi));
     let kind = if calls.is_empty() { Kind::Mpi } else { mpi.kind };
-    let mpi = part.push(Timer { parent: Some(app), kind, ..mpi });
+    let mpi = part.push(Timer { parent: app.into(), kind, ..mpi });
     for (call, locations) in calls {
         let sites: Vec<&Site> = locations.values().flatten().copied().collect();
-        let id = part.push(Timer { parent: Some(mpi), ..sum_sites(call, &sites, report, true) });
+        let id = part.push(Timer { parent: mpi.into(), ..sum_sites(call, &sites, report, true) });
         // With some ranks unresolved, a named site would hold rank 0's time alone.
         if locations.len() > 1 && !locations.contains_key(UNRESOLVED) {
             for (location, sites) in locations {
                 part.push(Timer {
-                    parent: Some(id),
+                    parent: id.into(),
                     ..sum_sites(&format!("{call} in {location}"), sites, report, true)
                 });
             }
@@ -136,8 +136,9 @@ pub fn part(report: &MpipReport, calls: &Calls<'_>) -> Part {
 }
 
 fn set_spread(timer: &mut Timer, spread: &Spread) {
-    (timer.min, timer.mean, timer.max) = (Some(spread.min), Some(spread.mean), Some(spread.max));
-    (timer.total, timer.min_rank, timer.max_rank) = (Some(spread.total), spread.min_rank, spread.max_rank);
+    (timer.min, timer.mean, timer.max) = (spread.min.into(), spread.mean.into(), spread.max.into());
+    (timer.total, timer.min_rank, timer.max_rank) =
+        (spread.total.into(), spread.min_rank.into(), spread.max_rank.into());
 }
 
 fn sum_sites(name: &str, sites: &[&Site], report: &MpipReport, keep_samples: bool) -> Timer {
@@ -154,20 +155,20 @@ fn sum_sites(name: &str, sites: &[&Site], report: &MpipReport, keep_samples: boo
         };
         timer.summarise(&by_rank);
         if keep_samples {
-            timer.samples = by_rank.into_owned();
+            timer.samples = by_rank.into_owned().into();
         }
     } else if let [Site { spread: Some((ranks, spread)), .. }] = sites {
-        timer.ranks = Some(*ranks);
+        timer.ranks = (*ranks).into();
         set_spread(&mut timer, spread);
     } else {
         // Which ranks made the call is unknown, so the mean is over all of them.
-        timer.ranks = report.rank_count();
-        timer.total = sites.iter().map(|site| site.time).sum();
-        timer.mean = timer.total.zip(timer.ranks).map(|(total, ranks)| total / f64::from(ranks));
+        timer.ranks = report.rank_count().into();
+        timer.total = sites.iter().map(|site| site.time).sum::<Option<f64>>().into();
+        timer.mean = timer.total().zip(timer.ranks()).map(|(total, ranks)| total / f64::from(ranks)).into();
     }
     let sent: Option<f64> = sites.iter().map(|site| site.bytes[Traffic::Sent as usize]).sum();
-    timer.message_bytes = sent.zip(calls).map(|(sent, calls)| sent / calls);
-    timer.calls = calls.zip(timer.ranks).map(|(calls, ranks)| calls / f64::from(ranks));
+    timer.message_bytes = sent.zip(calls).map(|(sent, calls)| sent / calls).into();
+    timer.calls = calls.zip(timer.ranks()).map(|(calls, ranks)| calls / f64::from(ranks)).into();
     timer
 }
 
@@ -189,18 +190,18 @@ fn site_table(report: &MpipReport, calls: &Calls<'_>) -> Table {
     let rows = calls.iter().flat_map(|(call, locations)| {
         locations.iter().map(|(location, sites)| (*location, sites, sum_sites(call, sites, report, false)))
     });
-    let rows = rows.sorted_by(|a, b| b.2.total.unwrap_or(0.0).total_cmp(&a.2.total.unwrap_or(0.0))).collect_vec();
+    let rows = rows.sorted_by(|a, b| b.2.total().unwrap_or(0.0).total_cmp(&a.2.total().unwrap_or(0.0))).collect_vec();
     let bytes =
         |sites: &[&Site], traffic: Traffic| sites.iter().map(|site| site.bytes[traffic as usize]).sum::<Option<f64>>();
     Table::of("callsites", &rows)
         .text("call", |(.., timer)| timer.name.clone())
         .maybe_text("location", |(location, ..)| Some(*location).filter(|location| !location.is_empty()))
         .integer("ids", |(_, sites, _)| Some(sites.len()))
-        .integer("ranks", |(.., timer)| timer.ranks)
-        .real("calls", Unit::Count, |(.., timer)| timer.calls)
-        .seconds("total", |(.., timer)| timer.total)
-        .seconds("mean", |(.., timer)| timer.mean)
-        .seconds("max", |(.., timer)| timer.max)
+        .integer("ranks", |(.., timer)| timer.ranks())
+        .real("calls", Unit::Count, |(.., timer)| timer.calls())
+        .seconds("total", |(.., timer)| timer.total())
+        .seconds("mean", |(.., timer)| timer.mean())
+        .seconds("max", |(.., timer)| timer.max())
         .real("sent_bytes", Unit::Bytes, |(_, sites, _)| bytes(sites, Traffic::Sent))
         .real("io_bytes", Unit::Bytes, |(_, sites, _)| bytes(sites, Traffic::Io))
         .real("rma_bytes", Unit::Bytes, |(_, sites, _)| bytes(sites, Traffic::Rma))

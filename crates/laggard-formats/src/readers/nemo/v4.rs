@@ -82,9 +82,14 @@ impl Timing {
 
     fn row(&mut self, line: Line<'_>) -> Option<()> {
         let mut row = FromRight::new(line.text);
-        let section = |mean, calls| Timer { parent: Some(0), calls, exclusive: mean, ..spread(None, mean, None) };
+        let section = |mean: Option<f64>, calls: Option<f64>| Timer {
+            parent: 0.into(),
+            calls: calls.into(),
+            exclusive: mean.into(),
+            ..spread(None, mean, None)
+        };
         match self.section {
-            Section::Sum => self.means.part.timers[0].total = row.numbers::<2>()?[0],
+            Section::Sum => self.means.part.timers[0].total = (row.numbers::<2>()?[0]).into(),
             Section::Means => {
                 let [mean, _, cpu, _, _, max, min, calls] = row.numbers()?;
                 let id = self.means.push(row.rest(), line.number, section(mean, calls));
@@ -137,20 +142,22 @@ impl Timing {
         whole.summarise_samples();
         if whole.samples.is_empty() && self.ended {
             // Without MPI there is no table of ranks.
-            (whole.mean, whole.ranks) = (whole.total, Some(1));
+            (whole.mean, whole.ranks) = (whole.total, 1.into());
         }
-        let (whole, ranks) = (whole.clone(), whole.ranks);
+        let (whole, ranks) = (whole.clone(), whole.ranks());
         for (timer, [max, min]) in means.part.timers[1..].iter_mut().zip(self.extremes) {
-            let seconds = |percent: Option<f64>| Some(percent? * whole.mean? / 100.0);
+            let seconds = |percent: Option<f64>| Some(percent? * whole.mean()? / 100.0);
             // Two decimals of a percentage cannot bound a small section.
-            let bounds =
-                seconds(min).zip(seconds(max)).filter(|&(min, max)| Some(min) <= timer.mean && timer.mean <= Some(max));
-            ((timer.min, timer.max), timer.ranks) = (bounds.unzip(), ranks);
+            let bounds = seconds(min)
+                .zip(seconds(max))
+                .filter(|&(min, max)| Some(min) <= timer.mean() && timer.mean() <= Some(max));
+            let (min, max) = bounds.unzip();
+            (timer.min, timer.max, timer.ranks) = (min.into(), max.into(), ranks.into());
         }
         for timer in &mut first_rank.part.timers {
-            (timer.ranks, timer.gap) = (Some(1), (ranks != Some(1)).then_some(Gap::SomeRanks));
+            (timer.ranks, timer.gap) = (1.into(), (ranks != Some(1)).then_some(Gap::SomeRanks));
         }
-        first_rank.part.timers[0].mean = whole.samples.first().map(|sample| sample.time).or(whole.mean);
+        first_rank.part.timers[0].mean = whole.samples.first().map(|sample| sample.time).or(whole.mean()).into();
         // NEMO prints no means if the ranks timed different sections.
         let has_means = means.part.timers.len() > 1;
         if !has_means {

@@ -51,10 +51,12 @@ impl Timing {
         } else if self.section == Section::Elapsed {
             let (whole, seconds) = (&mut self.report.part.timers[0], between(text, "=", "s").and_then(real));
             match text.split_whitespace().next() {
-                Some("avg") => whole.mean = seconds,
-                Some("min") => whole.min = seconds,
-                Some("max") => whole.max = seconds,
-                Some("local") if whole.mean.is_none() => (whole.mean, whole.gap) = (seconds, Some(Gap::SomeRanks)),
+                Some("avg") => whole.mean = seconds.into(),
+                Some("min") => whole.min = seconds.into(),
+                Some("max") => whole.max = seconds.into(),
+                Some("local") if whole.mean().is_none() => {
+                    (whole.mean, whole.gap) = (seconds.into(), Some(Gap::SomeRanks))
+                }
                 _ => {}
             }
         } else if self.section != Section::Other
@@ -80,11 +82,11 @@ impl Timing {
         let report = &mut self.report;
         let id = report.part.find(name).unwrap_or_else(|| report.push(name, line.number, Timer::default()));
         let timer = &mut report.part.timers[id];
-        (timer.calls, timer.gap) = (calls, gap);
+        (timer.calls, timer.gap) = (calls.into(), gap);
         match stat {
-            Stat::Min => timer.min = full,
-            Stat::Max => timer.max = full,
-            _ => (timer.mean, timer.exclusive) = (full, net),
+            Stat::Min => timer.min = full.into(),
+            Stat::Max => timer.max = full.into(),
+            _ => (timer.mean, timer.exclusive) = (full.into(), net.into()),
         }
         if stat != Stat::Mean {
             report.extra(id, if stat == Stat::Min { "self_min" } else { "self_max" }, Unit::Seconds, net);

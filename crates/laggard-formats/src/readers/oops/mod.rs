@@ -166,7 +166,7 @@ impl RankLog {
             Section::Local => rows::local(text, self.rank, origin).map(|row| self.local.push(row)),
             Section::Parallel => rows::parallel(text, origin).map(|row| self.parallel.push(row)),
             Section::Tree => rows::tree_node(text, self.rank, origin).map(|(indent, node)| {
-                self.tree.push(Timer { parent: self.indents.parent_of(self.tree.len(), indent), ..node });
+                self.tree.push(Timer { parent: self.indents.parent_of(self.tree.len(), indent).into(), ..node });
             }),
         };
         if read.is_some() {

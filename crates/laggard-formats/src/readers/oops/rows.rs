@@ -76,7 +76,10 @@ pub fn local(text: &str, rank: u32, origin: Origin) -> Option<Timer> {
         per_call.parse::<f64>().ok()?;
         (total, calls)
     };
-    Some(Timer { samples: vec![Sample::new(rank, integer(calls)?, milliseconds / 1e3)], ..Timer::new(name, origin) })
+    Some(Timer {
+        samples: vec![Sample::new(rank, integer(calls)?, milliseconds / 1e3)].into(),
+        ..Timer::new(name, origin)
+    })
 }
 
 pub fn parallel(text: &str, origin: Origin) -> Option<Timer> {
@@ -85,7 +88,12 @@ pub fn parallel(text: &str, origin: Origin) -> Option<Timer> {
     let (min, max, mean) = (seconds()?, seconds()?, seconds()?);
     // The two percentages that follow show that the row is whole; they are `nan` where the mean is 0.
     let percentages = numbers.matches('.').count() + numbers.matches("nan").count();
-    (percentages == 2).then(|| Timer { min: Some(min), mean: Some(mean), max: Some(max), ..Timer::new(name, origin) })
+    (percentages == 2).then(|| Timer {
+        min: min.into(),
+        mean: mean.into(),
+        max: max.into(),
+        ..Timer::new(name, origin)
+    })
 }
 
 /// A node and its indent.
@@ -94,7 +102,7 @@ pub fn tree_node(text: &str, rank: u32, origin: Origin) -> Option<(usize, Timer)
     let (name, numbers) = node.rsplit_once(" (")?;
     let (milliseconds, _, calls, _) = numbers.split_whitespace().collect_tuple()?;
     let samples = vec![Sample::new(rank, integer(calls)?, real(milliseconds)? / 1e3)];
-    Some((indent.chars().count(), Timer { samples, ..Timer::new(name, origin) }))
+    Some((indent.chars().count(), Timer { samples: samples.into(), ..Timer::new(name, origin) }))
 }
 
 pub fn objects(text: &str) -> Option<Objects> {
@@ -141,16 +149,16 @@ mod tests {
     #[test]
     fn numbers_that_touch_are_split() {
         let row = local("oops::A::b:      1512.7112000000            0.0001", 0, Origin::default()).unwrap();
-        assert_eq!(row.samples, [Sample::new(0, 12_000_000, 1.51271)]);
+        assert_eq!(*row.samples, [Sample::new(0, 12_000_000, 1.51271)]);
         let row =
             parallel("x :100000000.00200000000.00150000000.00      100.00       66.67", Origin::default()).unwrap();
-        assert_eq!((row.min, row.max, row.mean), (Some(1e5), Some(2e5), Some(1.5e5)));
+        assert_eq!((row.min(), row.max(), row.mean()), (Some(1e5), Some(2e5), Some(1.5e5)));
     }
 
     #[test]
     fn the_old_layout_uses_exponents() {
         let row = local("oops::A::b  :  1.23457e+06 ms       4   308642 ms/call", 0, Origin::default()).unwrap();
-        assert_eq!(row.samples, [Sample::new(0, 4, 1234.57)]);
+        assert_eq!(*row.samples, [Sample::new(0, 4, 1234.57)]);
     }
 
     #[test]

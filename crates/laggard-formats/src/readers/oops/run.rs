@@ -47,7 +47,7 @@ fn build(mut logs: Vec<RankLog>, diagnostics: &mut Vec<Diagnostic>) -> Run {
     }
     let mut part = timers(&logs);
     if let Some(whole) = part.whole {
-        run.elapsed = part.timers[whole].max.or(part.timers[whole].mean);
+        run.elapsed = part.timers[whole].max().or(part.timers[whole].mean());
     }
     let tree = tree(first);
     match &tree {
@@ -101,13 +101,18 @@ fn timers(logs: &[RankLog]) -> Part {
     part.timers.iter_mut().for_each(Timer::summarise_some_ranks);
     for row in first.parallel.iter().filter(|row| row.name != MEASURED) {
         let ids = by_name.entry(row.name.clone()).or_default();
-        let distance = |id: TimerId| (part.timers[id].mean.unwrap_or(0.0) - row.mean.unwrap_or(0.0)).abs();
+        let distance = |id: TimerId| (part.timers[id].mean().unwrap_or(0.0) - row.mean().unwrap_or(0.0)).abs();
         let nearest = (0..ids.len()).min_by(|&a, &b| distance(ids[a]).total_cmp(&distance(ids[b])));
         let id = nearest.map_or_else(|| part.push(Timer::default()), |at| ids.remove(at));
         let local = std::mem::take(&mut part.timers[id]);
-        let total = row.mean.zip(first.tasks).map(|(mean, tasks)| mean * f64::from(tasks));
-        part.timers[id] =
-            Timer { ranks: first.tasks, total, calls: local.calls, samples: local.samples, ..row.clone() };
+        let total = row.mean().zip(first.tasks).map(|(mean, tasks)| mean * f64::from(tasks));
+        part.timers[id] = Timer {
+            ranks: first.tasks.into(),
+            total: total.into(),
+            calls: local.calls,
+            samples: local.samples,
+            ..row.clone()
+        };
     }
     // A program that names its own root gets it printed last.
     let last_row = first.parallel.last().filter(|_| first.closed.contains(&Section::Parallel));
@@ -128,10 +133,10 @@ fn nest_as_in(tree: &Part, part: &mut Part) {
     let ids: FxHashMap<Name, TimerId> = part.timers.iter().enumerate().map(|(id, t)| (t.name.clone(), id)).collect();
     let find = |node: &Timer| ids.get(&node.name).or_else(|| ids.get(node.name.get(..CUT_NAME)?.trim_end())).copied();
     let mut nodes: Vec<&Timer> = tree.timers.iter().collect();
-    nodes.sort_by(|a, b| b.mean.unwrap_or(0.0).total_cmp(&a.mean.unwrap_or(0.0)));
+    nodes.sort_by(|a, b| b.mean().unwrap_or(0.0).total_cmp(&a.mean().unwrap_or(0.0)));
     for node in nodes {
-        if let (Some(id), Some(parent)) = (find(node), node.parent.and_then(|parent| find(&tree.timers[parent]))) {
-            match part.timers[id].parent {
+        if let (Some(id), Some(parent)) = (find(node), node.parent().and_then(|parent| find(&tree.timers[parent]))) {
+            match part.timers[id].parent() {
                 None => part.nest(id, parent),
                 Some(known) => part.timers[id].shared |= known != parent,
             }
@@ -164,10 +169,10 @@ fn add_facts(log: &RankLog, run: &mut Run) {
 
 /// Only where the local table has `measured` too is it the sum of the outermost timers.
 fn set_untimed(log: &RankLog, part: &mut Part) {
-    let measured = log.parallel.iter().find(|row| row.name == MEASURED).and_then(|row| row.mean);
+    let measured = log.parallel.iter().find(|row| row.name == MEASURED).and_then(|row| row.mean());
     if let Some(whole) = part.whole.filter(|_| log.local.iter().any(|row| row.name == MEASURED)) {
         let whole = &mut part.timers[whole];
-        whole.exclusive = whole.mean.zip(measured).map(|(all, measured)| (all - measured).max(0.0));
+        whole.exclusive = whole.mean().zip(measured).map(|(all, measured)| (all - measured).max(0.0)).into();
     }
 }
 

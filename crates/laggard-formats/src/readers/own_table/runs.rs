@@ -138,11 +138,15 @@ impl RowReader<'_> {
         let spread = report::spread(number(ColumnRole::Min)?, mean, number(ColumnRole::Max)?);
         spread.time(Stat::Mean).ok_or("it has no time")?;
         let origin = sink.origin(row.line);
-        let mut timers =
-            vec![Timer { name: name.into(), origin: origin.clone(), calls: number(ColumnRole::Calls)?, ..spread }];
+        let mut timers = vec![Timer {
+            name: name.into(),
+            origin: origin.clone(),
+            calls: number(ColumnRole::Calls)?.into(),
+            ..spread
+        }];
         for &at in &self.timer_columns {
             let timer = Timer::new(&columns[at].title, origin.clone());
-            timers.extend(value(Some(at)).ok().flatten().map(|time| Timer { mean: Some(time), ..timer }));
+            timers.extend(value(Some(at)).ok().flatten().map(|time| Timer { mean: time.into(), ..timer }));
         }
         Ok(Entry { key, worker, host: text(ColumnRole::Host).map(Name::from), timers })
     }
@@ -168,10 +172,10 @@ fn build(entries: Vec<Entry>) -> Result<Run, String> {
         }
         match entry.worker.zip(timer.time(Stat::Mean)) {
             Some(((rank, thread), time)) => {
-                let calls = timer.calls.map_or(0, |calls| calls as u64);
+                let calls = timer.calls().map_or(0, |calls| calls as u64);
                 gather.add(id, Sample { thread, ..Sample::new(rank, calls, time) }, None);
             }
-            None => gather.part.timers[id] = Timer { ranks, ..timer.clone() },
+            None => gather.part.timers[id] = Timer { ranks: ranks.into(), ..timer.clone() },
         }
     }
     let hosts: FxHashMap<u32, _> = entries.iter().filter_map(|entry| Some((entry.worker?.0, &entry.host))).collect();

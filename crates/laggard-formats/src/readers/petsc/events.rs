@@ -42,17 +42,20 @@ pub fn mark_holders(events: &[Event], part: &mut Part) {
         // A framework's own event round a solver is as long, does as much, and is called no more often.
         let holds = |solver: &Event| {
             let inner = &timers[solver.id];
-            solver.flop > 0.0 && event.flop >= solver.flop && timer.max >= inner.max && timer.calls <= inner.calls
+            solver.flop > 0.0
+                && event.flop >= solver.flop
+                && timer.max() >= inner.max()
+                && timer.calls() <= inner.calls()
         };
-        let stage_time = timer.parent.and_then(|stage| timers[stage].mean);
-        let spans_stages = timer.min.zip(stage_time).is_some_and(|(min, stage)| min > 1.1 * stage);
+        let stage_time = timer.parent().and_then(|stage| timers[stage].mean());
+        let spans_stages = timer.min().zip(stage_time).is_some_and(|(min, stage)| min > 1.1 * stage);
         // Multiplying by a Schur complement is a whole solve.
         let is_schur = timer.name == "MatMult" && stage.iter().any(|other| is(other, &["KSPSolve_FS_Schu"]));
         let is_round_a_solve = !is(event, &SOLVERS)
             && stage.iter().any(|other| holds(other) && is(other, &SOLVERS) && !is(other, &["KSPSolve_"]));
         is(event, &PRECONDITIONERS) && event.flop > 0.0 || is_round_a_solve || spans_stages || is_schur
     };
-    let stages = events.chunk_by(|a, b| timers[a.id].parent == timers[b.id].parent);
+    let stages = events.chunk_by(|a, b| timers[a.id].parent() == timers[b.id].parent());
     let holders: Vec<&Event> =
         stages.flat_map(|stage| stage.iter().filter(|event| holds_others(stage, event))).collect();
     holders.into_iter().for_each(|event| part.timers[event.id].kind = Kind::Umbrella);

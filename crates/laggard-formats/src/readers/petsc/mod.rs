@@ -114,7 +114,7 @@ impl Summary {
     }
 
     fn enter_stage(&mut self, name: &str, line: u64) {
-        let known = self.report.part.timers.iter().position(|timer| timer.parent.is_none() && timer.name == name);
+        let known = self.report.part.timers.iter().position(|timer| timer.parent().is_none() && timer.name == name);
         // A stage that no rank entered is called `Unknown`, and has no events.
         let unused = self.stage.filter(|_| name == "Unknown");
         self.stage = known.or(unused).or_else(|| Some(self.report.push(name, line, Timer::default())));
@@ -124,7 +124,7 @@ impl Summary {
         let (_, [name, calls, max, ratio, flop, messages, bytes, reductions, rest]) =
             EVENT.captures(line.text)?.extract();
         let (calls, max, ratio) = (real(calls), real(max), real(ratio));
-        let timer = Timer { parent: self.stage, calls, ..spread(least(max, ratio), None, max) };
+        let timer = Timer { parent: self.stage.into(), calls: calls.into(), ..spread(least(max, ratio), None, max) };
         let id = self.report.push(name, line.number, timer);
         // Percentages are three wide, and touch their neighbours in older versions.
         let percent = if rest.starts_with(" 100") { Some(100.0) } else { real(rest.get(..3)?.trim()) };

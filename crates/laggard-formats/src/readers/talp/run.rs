@@ -42,7 +42,7 @@ pub fn build(metrics: &Metrics) -> Option<Run> {
     let mut part = Part { whole, ..Part::new("run", Structure::Flat) };
     part.timers.extend(metrics.regions.iter().map(|region| region_timer(region, metrics)));
     if let Some(whole) = whole {
-        run.elapsed = part.timers[whole].max;
+        run.elapsed = part.timers[whole].max();
         run.usage.cpu = cpus.and_then(|cpus| cpu_times(region, cpus));
         let is_hybrid = run.usage.cpu.is_some_and(|cpu| cpu.is_hybrid());
         run.usage.ranks = region.ranks.iter().filter_map(|rank| rank_time(rank, run.threads, is_hybrid)).collect();
@@ -73,8 +73,9 @@ fn region_timer(region: &Region, metrics: &Metrics) -> Timer {
     let mut timer = Timer { samples, ..Timer::new(&region.name, metrics.origin.clone()) };
     timer.summarise_samples();
     if let Some(overall) = region.overall.as_ref().filter(|_| timer.samples.is_empty()) {
-        (timer.max, timer.ranks) = (overall.seconds(ELAPSED), overall.count("numMpiRanks"));
-        timer.calls = overall.number(&["numMeasurements"]).map(|calls| calls / f64::from(timer.ranks.unwrap_or(1)));
+        (timer.max, timer.ranks) = (overall.seconds(ELAPSED).into(), overall.count("numMpiRanks").into());
+        timer.calls =
+            overall.number(&["numMeasurements"]).map(|calls| calls / f64::from(timer.ranks().unwrap_or(1))).into();
     }
     timer
 }
@@ -85,7 +86,7 @@ fn add_activities(part: &mut Part, run: &Run) {
         [("Computation", Kind::Computation, |r| r.useful), ("MPI", Kind::Mpi, |r| r.mpi)];
     for (name, kind, time) in times.into_iter().filter(|_| !run.usage.ranks.is_empty()) {
         let samples = run.usage.ranks.iter().filter_map(|rank| Some(Sample::new(rank.rank, 0, time(rank)?))).collect();
-        let mut timer = Timer { parent: Some(0), kind, samples, ..Timer::new(name, part.timers[0].origin.clone()) };
+        let mut timer = Timer { parent: 0.into(), kind, samples, ..Timer::new(name, part.timers[0].origin.clone()) };
         timer.summarise_samples();
         part.push(timer);
         part.structure = Structure::Tree;

@@ -49,7 +49,7 @@ impl Monitor {
         let only = cell("Global time (num calls)");
         let time = |title| cell(title).or(only).map(|(time, _)| time);
         let (mean, calls) = cell("MeanOverProcs").or(only)?;
-        let timer = Timer { calls, ..spread(time("MinOverProcs"), Some(mean), time("MaxOverProcs")) };
+        let timer = Timer { calls: calls.into(), ..spread(time("MinOverProcs"), Some(mean), time("MaxOverProcs")) };
         let id = self.report.push(columns.cell(line.text, NAME)?, line.number, timer);
         for (column, title) in [("local", "Local time (num calls)"), ("call_mean", "MeanOverCallCounts")] {
             self.report.extra(id, column, Unit::Seconds, cell(title).map(|(time, _)| time));

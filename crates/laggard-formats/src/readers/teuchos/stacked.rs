@@ -33,8 +33,8 @@ impl Stacked {
         let mut stacked = Self { report, open: Vec::new(), lines_after_root: 0 };
         let root = stacked.row(0, Some(line.text.trim_ascii()).filter(|text| !text.starts_with('|'))?, line.number)?;
         let PrintedTable { run, part, .. } = &mut stacked.report;
-        part.timers[root].ranks = part.timers[root].ranks.or(ranks);
-        (run.ranks, run.case) = (part.timers[root].ranks, Some(part.timers[root].name.to_string()));
+        part.timers[root].ranks = part.timers[root].ranks().or(ranks).into();
+        (run.ranks, run.case) = (part.timers[root].ranks(), Some(part.timers[root].name.to_string()));
         part.whole = Some(root);
         Some(stacked)
     }
@@ -54,7 +54,7 @@ impl Stacked {
             && text.starts_with("Remainder:")
         {
             // A child that few ranks run can leave less than nothing.
-            self.report.part.timers[parent].exclusive = after(text, ":").filter(|&own: &f64| own >= 0.0);
+            self.report.part.timers[parent].exclusive = after(text, ":").filter(|&own: &f64| own >= 0.0).into();
             return level == 1 && (!line.unfinished || text.ends_with('%'));
         }
         if !text.is_empty() && (level == 0 || line.unfinished || self.row(level, text, line.number).is_none()) {
@@ -70,19 +70,19 @@ impl Stacked {
         let bins = values.get(4).map(|bins| bins.as_str().split(',').map(|bin| integer::<u32>(bin.trim())));
         let mean = Some(real(&values[1])?);
         let timer = Timer {
-            parent: if level == 0 { None } else { Some(*self.open.get(level - 1)?) },
-            calls: real(&values[2]),
-            ranks: bins.and_then(|mut bins| bins.try_fold(0_u32, |sum, bin| sum.checked_add(bin?))),
-            min_rank: statistic("proc min=").map(|rank| rank as u32),
-            max_rank: statistic("proc max=").map(|rank| rank as u32),
-            exclusive: mean,
+            parent: (if level == 0 { None } else { Some(*self.open.get(level - 1)?) }).into(),
+            calls: real(&values[2]).into(),
+            ranks: bins.and_then(|mut bins| bins.try_fold(0_u32, |sum, bin| sum.checked_add(bin?))).into(),
+            min_rank: statistic("proc min=").map(|rank| rank as u32).into(),
+            max_rank: statistic("proc max=").map(|rank| rank as u32).into(),
+            exclusive: mean.into(),
             ..spread(statistic("min="), mean, statistic("max="))
         };
-        let (parent, ranks) = (timer.parent, timer.ranks.filter(|&ranks| ranks > 0));
+        let (parent, ranks) = (timer.parent(), timer.ranks().filter(|&ranks| ranks > 0));
         let id = self.report.push(name, line, timer);
         // Only the histogram says how many ranks ran a timer.
-        self.report.part.timers[id].ranks = ranks;
-        parent.into_iter().for_each(|parent| self.report.part.timers[parent].exclusive = None);
+        self.report.part.timers[id].ranks = ranks.into();
+        parent.into_iter().for_each(|parent| self.report.part.timers[parent].exclusive = None.into());
         self.report.extra(id, "deviation", Unit::Seconds, statistic("std dev="));
         self.open.truncate(level);
         self.open.push(id);

@@ -1,8 +1,6 @@
 //! One rank's rows, in file order, at 10 bytes a row and 4 more for its value.
 
-use std::sync::Arc;
-
-use laggard_model::{Diagnostic, Name, Origin};
+use laggard_model::{Diagnostic, Name, Origin, SharedText};
 
 /// Whole nanoseconds keep every digit of an epoch time, so differences are exact.
 pub type Nanos = i64;
@@ -29,7 +27,7 @@ pub enum Value {
 #[derive(Default)]
 pub struct Log {
     pub rank: u32,
-    pub file: Arc<str>,
+    pub file: SharedText,
     pub times: Vec<Nanos>,
     pub steps: Vec<Step>,
     /// For each row, where most have a value. `u32::MAX` stands for one that is absent or in `other_values`.
@@ -46,7 +44,7 @@ fn of_row<T>(sparse: &[(RowIndex, T)], row: RowIndex) -> Option<&T> {
 }
 
 impl Log {
-    pub fn new(rank: u32, file: Arc<str>, has_many_values: bool) -> Self {
+    pub fn new(rank: u32, file: SharedText, has_many_values: bool) -> Self {
         Self { rank, file, small_values: has_many_values.then(Vec::new), ..Self::default() }
     }
 

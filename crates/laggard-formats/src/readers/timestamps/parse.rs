@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use laggard_model::Name;
+use laggard_model::{Name, SharedText};
 use memchr::memchr;
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ use crate::sink::Sink;
 const MOST_TAILS: usize = 4096;
 
 pub struct File {
-    pub path: Arc<str>,
+    pub path: SharedText,
     /// Absent if a column gives the ranks.
     pub name: Option<FileName>,
     pub options: Arc<Options>,

@@ -42,8 +42,8 @@ pub fn fill(run: &mut Run, logs: &Logs, options: &Options, diagnostics: &mut Vec
         part.derive_exclusive_times();
         // A lost occurrence is in the time of the phases inside it and around it, and not in its own.
         for id in part.timers.iter().positions(|timer| timer.gap == Some(Gap::SomeCalls)).collect_vec() {
-            for id in [id].into_iter().chain(part.timers[id].parent) {
-                part.timers[id].exclusive = None;
+            for id in [id].into_iter().chain(part.timers[id].parent()) {
+                part.timers[id].exclusive = None.into();
             }
         }
     }

@@ -34,7 +34,13 @@ pub fn part(plan: &Plan<'_>, tree: &Tree, ranks: &[Nested], records: &[Records],
                 (name, phase.kind, is_broken[at as usize].then_some(Gap::SomeCalls))
             }
         };
-        part.push(Timer { name, kind, gap, parent: (label != Label::Whole).then_some(parent), ..Timer::default() });
+        part.push(Timer {
+            name,
+            kind,
+            gap,
+            parent: (label != Label::Whole).then_some(parent).into(),
+            ..Timer::default()
+        });
     }
     for (log, rank) in plan.logs.ranks.iter().zip(ranks) {
         for (&node, (row, lengths)) in rank.merged.iter().zip(&rank.occurrences) {
@@ -92,12 +98,12 @@ pub fn table(part: &Part, tree: &Tree, ranks: &[Nested]) -> Table {
         median: Some(lengths.median),
         p99: Some(lengths.p99),
         max: Some(lengths.max),
-        ranks: timer.ranks,
-        rank_min: timer.min,
-        rank_mean: timer.mean,
-        rank_max: timer.max,
+        ranks: timer.ranks(),
+        rank_min: timer.min(),
+        rank_mean: timer.mean(),
+        rank_max: timer.max(),
         imbalance: timer.imbalance(),
-        slowest_rank: timer.max_rank,
+        slowest_rank: timer.max_rank(),
     };
     PhaseTimes::table(&rows.map(times).collect_vec())
 }

@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn a_cut_printout_gives_right_timers_or_an_incomplete_run() {
         let text = printout();
-        let times = |run: &Run| run.parts[0].timers.iter().map(|t| (t.name.clone(), t.mean, t.max)).collect_vec();
+        let times = |run: &Run| run.parts[0].timers.iter().map(|t| (t.name.clone(), t.mean(), t.max())).collect_vec();
         let whole = times(&read(&text)[0]);
         // Text does not say how many records a module has, so a cut between two of STDIO's cannot be seen.
         let unseen = text.find("STDIO\t1").unwrap();
