@@ -19,6 +19,7 @@ mod options;
 mod readers;
 mod registry;
 mod report;
+mod set_up;
 mod sink;
 
 use std::path::PathBuf;

@@ -1,9 +1,10 @@
 //! One printed table of timers on its way to being a run.
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, FactorOrigin, Origin, Part, Run, Stat, Structure, Table, Timer, TimerId, Unit, units};
+use laggard_model::{Diagnostic, Origin, Part, Rate, Run, Stat, Structure, Table, Timer, TimerId, Unit, units};
 
 use crate::format::Line;
+use crate::set_up;
 use crate::sink::Sink;
 
 pub struct PrintedTable {
@@ -32,7 +33,12 @@ impl PrintedTable {
 
     /// Keeps a factor of the run that `line` states.
     pub fn factor(&mut self, name: &str, value: &str, line: u64) {
-        self.run.set_factor(name, value, FactorOrigin::File(Origin { line, ..self.start.clone() }));
+        set_up::factor(&mut self.run, name, value, Origin { line, ..self.start.clone() });
+    }
+
+    /// Takes the machine from a host that `line` names.
+    pub fn host(&mut self, host: &str, line: u64) {
+        set_up::host(&mut self.run, host, Origin { line, ..self.start.clone() });
     }
 
     /// Keeps a value for the table `FORMAT_timers`.
@@ -89,6 +95,13 @@ pub fn quote(run: &mut Run, figure: &str, value: Option<f64>, unit: &str) {
     run.remark(figure, format!("{} {unit}", units::count(value)).trim_end());
     let row = Table::of("figures", &[()]).text("figure", |()| figure).real("value", Unit::Plain, |()| value);
     append(run, row.text("unit", |()| unit).build());
+}
+
+/// Like [`quote`], for a speed. The first is the run's rate.
+pub fn quote_rate(run: &mut Run, figure: &str, value: Option<f64>, unit: &str) {
+    quote(run, figure, value, unit);
+    let rate = value.filter(|value| value.is_finite() && *value > 0.0).map(|value| Rate { value, unit: unit.into() });
+    run.rate = run.rate.take().or(rate);
 }
 
 fn append(run: &mut Run, table: Table) {

@@ -122,6 +122,30 @@ impl Run {
         self.factors.push(Factor::new(name, value, origin));
     }
 
+    /// Takes over the facts and factors that `other` states of the same run, and this does not.
+    pub fn add_facts_of(&mut self, other: &Run) {
+        fn fill<T: Clone>(own: &mut Option<T>, other: &Option<T>) {
+            if own.is_none() {
+                own.clone_from(other);
+            }
+        }
+        fill(&mut self.case, &other.case);
+        fill(&mut self.arguments, &other.arguments);
+        fill(&mut self.date, &other.date);
+        fill(&mut self.ranks, &other.ranks);
+        fill(&mut self.threads, &other.threads);
+        fill(&mut self.nodes, &other.nodes);
+        fill(&mut self.gpus, &other.gpus);
+        fill(&mut self.energy, &other.energy);
+        fill(&mut self.rate, &other.rate);
+        fill(&mut self.problem_size, &other.problem_size);
+        for factor in &other.factors {
+            if self.factor(&factor.name).is_none() {
+                self.factors.push(factor.clone());
+            }
+        }
+    }
+
     pub fn remark(&mut self, label: &str, text: impl Into<String>) {
         self.remarks.push((label.into(), text.into()));
     }

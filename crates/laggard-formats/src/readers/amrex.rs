@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::fields::{FromRight, after, between, is_rule, real};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::report::{self, PrintedTable, spread};
+use crate::set_up;
 use crate::sink::Sink;
 
 pub const FORMAT_NAME: &str = "amrex";
@@ -18,13 +19,14 @@ pub fn format() -> Format {
         how: "Build with TINY_PROFILE=TRUE or -DAMReX_TINY_PROFILE=ON.".into(),
         usual_names: Vec::new(),
         reading: Reading::lines(
-            &[TITLE, REGION, " initialized with ", ") initialized", ") finalized"],
+            &[TITLE, REGION, " initialized with ", ") initialized", ") finalized", COVERAGE],
             new_reader::<Reader>,
         ),
     }
 }
 
 const TITLE: &str = "TinyProfiler total time across processes";
+const COVERAGE: &str = " % of domain";
 const REGION: &str = "BEGIN REGION ";
 
 /// The exclusive and the inclusive table of the run or of a region.
@@ -41,6 +43,7 @@ struct Pair {
 struct Reader {
     ranks: Option<u32>,
     threads: Option<u32>,
+    facts: Run,
     /// A program that announces its start announces its end.
     announced: bool,
     open: Option<Pair>,
@@ -59,10 +62,18 @@ impl LineReader for Reader {
             self.ranks = Some(ranks);
         } else if let Some(threads) = after(text, "OMP initialized with ") {
             self.threads = Some(threads);
-        } else if version.is_some() && text.ends_with("initialized") {
+        } else if let Some((backend @ ("CUDA" | "HIP" | "SYCL"), rest)) = text.split_once(" initialized with ") {
+            set_up::factor(&mut self.facts, "build", backend, sink.origin(line.number));
+            // Older versions count one rank's GPUs first.
+            let of_job = if rest.contains(" per ") { rest.split_once("; ").map(|(_, all)| all) } else { Some(rest) };
+            self.facts.gpus = of_job.and_then(|count| after(count, ""));
+        } else if text.starts_with("Level 0 ") && text.ends_with(COVERAGE) {
+            self.facts.problem_size = self.facts.problem_size.or(after(text, " grids "));
+        } else if let Some(version) = version.filter(|_| text.ends_with("initialized")) {
             if !self.reports.is_empty() {
                 self.hand_over(false, sink);
             }
+            set_up::factor(&mut self.facts, "version", version, sink.origin(line.number));
             self.announced = true;
         } else if version.is_some() && text.ends_with("finalized") {
             self.hand_over(true, sink);
@@ -106,9 +117,10 @@ impl Reader {
 
     fn hand_over(&mut self, finalized: bool, sink: &mut Sink) {
         self.close(false);
-        let Reader { reports, main, announced, .. } = std::mem::take(self);
+        let Reader { reports, main, announced, facts, .. } = std::mem::take(self);
         if !reports.is_empty() {
             let mut run = report::merge(reports, main);
+            run.add_facts_of(&facts);
             run.complete &= finalized || !announced;
             report::deliver(run, sink);
         }

@@ -1,10 +1,11 @@
 //! CP2K's timing table.
 
-use laggard_model::{Structure, Timer, Unit};
+use laggard_model::{Run, Structure, Timer, Unit};
 
-use crate::fields::{FromRight, after, is_rule};
+use crate::fields::{FromRight, after, base_name, is_rule};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::report::{self, PrintedTable, spread};
+use crate::set_up;
 use crate::sink::Sink;
 
 pub const FORMAT_NAME: &str = "cp2k";
@@ -15,10 +16,19 @@ pub fn format() -> Format {
         title: "CP2K's timing table".into(),
         how: "Printed at the end of every run.".into(),
         usual_names: Vec::new(),
-        reading: Reading::lines(&[PROJECT, RANKS, THREADS, HEADER], new_reader::<Reader>),
+        reading: Reading::lines(
+            &[STARTED_AT, STARTED_ON, VERSION, BUILD, INPUT, PROJECT, RANKS, THREADS, ATOMS, HEADER],
+            new_reader::<Reader>,
+        ),
     }
 }
 
+const STARTED_AT: &str = "PROGRAM STARTED AT";
+const STARTED_ON: &str = "PROGRAM STARTED ON";
+const VERSION: &str = "CP2K| version string:";
+const BUILD: &str = "CP2K| Program compiled for";
+const INPUT: &str = "CP2K| Input file name";
+const ATOMS: &str = " - Atoms: ";
 const PROJECT: &str = "GLOBAL| Project name";
 const RANKS: &str = "GLOBAL| Total number of message passing processes";
 const THREADS: &str = "GLOBAL| Number of threads for this process";
@@ -28,6 +38,8 @@ const HEADER: &str = "SELF TIME  ";
 #[derive(Default)]
 struct Reader {
     report: Option<PrintedTable>,
+    /// What is stated before the project.
+    facts: Run,
     in_table: bool,
     has_max_rank: bool,
 }
@@ -36,7 +48,9 @@ impl LineReader for Reader {
     fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         let text = line.text.trim_ascii();
         let is_header = text.starts_with("SUBROUTINE") && text.contains(HEADER);
-        if text.contains(PROJECT) || is_header && self.in_table {
+        if self.read_preamble(line, sink).is_some() {
+            return LineRequest::NextMarker;
+        } else if text.contains(PROJECT) || is_header && self.in_table {
             self.hand_over(false, sink);
         } else if self.report.is_none() && !is_header && !text.contains("GLOBAL|") {
             return LineRequest::NextMarker;
@@ -51,6 +65,7 @@ impl LineReader for Reader {
             let run = &mut report.run;
             run.case = run.case.take().or(after(text, PROJECT));
             (run.ranks, run.threads) = (after(text, RANKS).or(run.ranks), after(text, THREADS).or(run.threads));
+            run.problem_size = run.problem_size.or(after(line.text, ATOMS));
         } else if is_rule(text, '-') {
             self.hand_over(true, sink);
         } else if line.unfinished || row(report, line, self.has_max_rank).is_none() {
@@ -65,8 +80,26 @@ impl LineReader for Reader {
 }
 
 impl Reader {
+    fn read_preamble(&mut self, line: Line<'_>, sink: &mut Sink) -> Option<()> {
+        let stated = |label| Some((label, line.text.split_once(label)?.1.trim()));
+        let (label, value) = [STARTED_AT, STARTED_ON, VERSION, BUILD, INPUT].into_iter().find_map(stated)?;
+        if label == STARTED_AT {
+            self.hand_over(false, sink);
+        }
+        let (run, origin) = (&mut self.facts, sink.origin(line.number));
+        match label {
+            STARTED_AT => run.date = value.get(..19).map(|date| date.replace(' ', "T")),
+            STARTED_ON => set_up::host(run, value, origin),
+            VERSION => set_up::factor(run, "version", value.trim_start_matches("CP2K version "), origin),
+            BUILD => set_up::factor(run, "build", value, origin),
+            _ => set_up::factor(run, "input", base_name(value), origin),
+        }
+        Some(())
+    }
+
     fn hand_over(&mut self, ended: bool, sink: &mut Sink) {
-        if let Some(mut report) = std::mem::take(self).report {
+        if let Some(mut report) = self.report.take() {
+            report.run.add_facts_of(&std::mem::take(self).facts);
             report.part.whole = report.part.find("CP2K");
             report::deliver(report.into_run(ended), sink);
         }

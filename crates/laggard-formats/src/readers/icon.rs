@@ -8,6 +8,7 @@ use laggard_model::{Diagnostic, Gap, Part, Run, Structure, Timer, Unit};
 use crate::fields::{Columns, Indents, after, integer, is_rule, number, real, split_indent};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::report::{self, PrintedTable, spread};
+use crate::set_up;
 use crate::sink::{Piece, Sink};
 
 pub const FORMAT_NAME: &str = "icon";
@@ -18,11 +19,13 @@ pub fn format() -> Format {
         title: "ICON's timer report".into(),
         how: "Set ltimer = .TRUE. in &run_nml; timers_level sets the detail.".into(),
         usual_names: Vec::new(),
-        reading: Reading::lines(&[START, TITLE, MIN, TRUNCATED], new_reader::<Reader>),
+        reading: Reading::lines(&[START, REVISION, USER, TITLE, MIN, TRUNCATED], new_reader::<Reader>),
     }
 }
 
 const START: &str = "ICON runs on ";
+const REVISION: &str = " Revision  : ";
+const USER: &str = " User      : ";
 const TITLE: &str = "Timer report, ranks ";
 const MIN: &str = "total min (s)";
 const TRUNCATED: &str = "timing report truncated";
@@ -39,6 +42,7 @@ struct Reader {
     /// From the last title. Another rank's table may come between a title and its own.
     work_ranks: Option<u32>,
     is_truncated: bool,
+    facts: Run,
 }
 
 impl LineReader for Reader {
@@ -47,6 +51,14 @@ impl LineReader for Reader {
         if text.contains(START) {
             self.hand_over(false, sink);
             sink.piece(sink.file().to_owned(), Printed { line: line.number, what: What::Start(after(text, START)) });
+        } else if let Some((_, revision)) = text.split_once(REVISION) {
+            set_up::factor(&mut self.facts, "version", revision, sink.origin(line.number));
+        } else if let Some((_, user)) = text.split_once(USER) {
+            set_up::host(
+                &mut self.facts,
+                &after::<String>(user, ") on ").unwrap_or_default(),
+                sink.origin(line.number),
+            );
         } else if let Some((_, list)) = text.split_once(TITLE) {
             self.work_ranks = count_ranks(list);
         } else if text.contains(TRUNCATED) {
@@ -80,6 +92,7 @@ impl Reader {
     fn hand_over(&mut self, ended: bool, sink: &mut Sink) {
         let Some(OpenTable { mut report, .. }) = self.table.take() else { return };
         let Some(line) = report.part.timers.first().map(|timer| timer.origin.line) else { return };
+        report.run.add_facts_of(&self.facts);
         report.part.run_phase = report.part.find("total");
         sink.piece(sink.file().to_owned(), Printed { line, what: What::Table(Box::new(report.into_run(ended))) });
     }

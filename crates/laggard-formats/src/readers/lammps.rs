@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use laggard_model::{Part, Run, Structure, Timer, Unit};
 
-use crate::echo;
-use crate::fields::{after, is_rule, real};
+use crate::fields::{after, between, is_rule, real};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
-use crate::report::{self, PrintedTable, quote, spread};
+use crate::report::{self, PrintedTable, quote, quote_rate, spread};
 use crate::sink::Sink;
+use crate::{echo, set_up};
 
 pub const FORMAT_NAME: &str = "lammps";
 
@@ -17,11 +17,14 @@ pub fn format() -> Format {
         title: "LAMMPS's and SPARTA's timing breakdown".into(),
         how: "Printed to the log after each run command.".into(),
         usual_names: ["log.lammps", "log.sparta"].map(String::from).into(),
-        reading: Reading::lines(&[LOOP, END, "LAMMPS (", "SPARTA ("], new_reader::<Reader>),
+        reading: Reading::lines(&[LOOP, END, "LAMMPS (", "SPARTA (", PAIR, GPUS, DEVICE], new_reader::<Reader>),
     }
 }
 
 const LOOP: &str = "Loop time of ";
+const PAIR: &str = "(1) pair ";
+const GPUS: &str = " GPU(s) per node";
+const DEVICE: &str = "Device 0: ";
 const END: &str = "Total wall time: ";
 /// `run ... post no` prints no table, and a minimiser's statistics take fewer lines than this.
 const MOST_LINES_BEFORE_TABLE: u64 = 30;
@@ -30,6 +33,8 @@ const MOST_LINES_BEFORE_TABLE: u64 = 30;
 struct Reader {
     loops: Vec<Run>,
     open: Option<PrintedTable>,
+    /// What the job states outside its loops.
+    facts: Run,
     in_table: bool,
     has_banner: bool,
     /// LAMMPS has marked its end since it took up this table; SPARTA does not.
@@ -42,6 +47,12 @@ impl LineReader for Reader {
         if text.starts_with("LAMMPS (") || text.starts_with("SPARTA (") {
             self.hand_over(None, sink);
             self.has_banner = text.starts_with("LAMMPS");
+            let version = between(text, "(", ")").unwrap_or_default();
+            set_up::factor(&mut self.facts, "version", version, sink.origin(line.number));
+        } else if let Some((name, value)) = setting(text) {
+            if self.facts.factor(name).is_none() {
+                set_up::factor(&mut self.facts, name, value, sink.origin(line.number));
+            }
         } else if let Some(clock) = text.strip_prefix(END) {
             let seconds = clock.split(':').try_fold(0.0, |sum, field| Some(60.0 * sum + real(field)?));
             self.hand_over(seconds, sink);
@@ -56,6 +67,17 @@ impl LineReader for Reader {
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
         self.hand_over(None, sink);
+    }
+}
+
+/// A factor's name and value. The pair style tells inputs of one size apart, and names the accelerator package.
+fn setting(text: &str) -> Option<(&'static str, &str)> {
+    if let Some(style) = text.strip_prefix(PAIR) {
+        Some(("pair style", style.split(',').next()?))
+    } else if let Some(before) = text.strip_suffix(GPUS) {
+        Some(("GPUs a node", before.rsplit(' ').next().filter(|&count| count != "0")?))
+    } else {
+        Some(("gpu", text.strip_prefix(DEVICE)?.split(',').next()?))
     }
 }
 
@@ -79,7 +101,7 @@ impl Reader {
         } else if let Some(rates) = text.strip_prefix("Performance:").filter(|_| !line.unfinished) {
             for (value, unit) in rates.split(',').filter_map(|rate| rate.trim().split_once(' ')) {
                 if unit.ends_with("/day") {
-                    quote(&mut report.run, "performance", real(value), unit);
+                    quote_rate(&mut report.run, "performance", real(value), unit);
                 }
             }
         } else if text.starts_with("Section") && text.contains('|') {
@@ -107,7 +129,7 @@ impl Reader {
 
     fn hand_over(&mut self, wall_time: Option<f64>, sink: &mut Sink) {
         self.close_loop(wall_time.is_some() && !self.in_table);
-        let Reader { mut loops, marks_its_end, .. } = std::mem::take(self);
+        let Reader { mut loops, facts, marks_its_end, .. } = std::mem::take(self);
         let times = loops.iter().filter_map(|run| run.elapsed).collect_vec();
         let mut run = match loops.len() {
             0 => return,
@@ -115,8 +137,9 @@ impl Reader {
             _ => merge(loops),
         };
         run.complete &= wall_time.is_some() || !marks_its_end;
+        run.add_facts_of(&facts);
         let rate = run.steps.zip(run.elapsed).map(|(steps, seconds)| steps / seconds);
-        quote(&mut run, "step rate", rate, "timesteps/s");
+        quote_rate(&mut run, "step rate", rate, "timesteps/s");
         quote(&mut run, "total wall time", wall_time, "s");
         echo::deliver(run, times, sink);
     }

@@ -3,7 +3,7 @@
 use laggard_model::{Gap, Part, Run, Sample, Stat, Structure, Timer};
 
 use super::assembly::{self, RankTree};
-use crate::fields::{Indents, between, integer, real};
+use crate::fields::{Indents, after, between, integer, real};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::sink::Sink;
 
@@ -15,9 +15,12 @@ pub fn format() -> Format {
         title: "MPAS timer table".into(),
         how: "Every MPAS core prints it at the end of log.CORE.0000.out.".into(),
         usual_names: Vec::new(),
-        reading: Reading::lines(&["Output Log File for task", "timer_name  "], new_reader::<Reader>),
+        reading: Reading::lines(&["Output Log File for task", "timer_name  ", THREADS, CELLS], new_reader::<Reader>),
     }
 }
+
+const THREADS: &str = " has access to ";
+const CELLS: &str = " nCells = ";
 
 struct TimerTable {
     /// Where the name field starts and ends.
@@ -107,6 +110,9 @@ impl LineReader for Reader {
             }
         } else if let (Some(run), Some(date)) = (&mut self.started, text.trim().strip_prefix("Opened at ")) {
             run.date = Some(date.replace('/', "-").replace(' ', "T"));
+        } else if let Some(run) = &mut self.started {
+            run.threads = run.threads.or(after(text, THREADS));
+            run.problem_size = run.problem_size.or(after(text, CELLS));
         }
         LineRequest::next_line_if(self.table.is_some())
     }

@@ -12,7 +12,7 @@ use crate::fields::{FromRight, base_name, integer, real};
 use crate::format::{Format, Reading};
 use crate::gather::{Gather, rank_time};
 use crate::sink::{Piece, Sink};
-use crate::{limits, report};
+use crate::{limits, report, set_up};
 
 pub const FORMAT_NAME: &str = "tau";
 
@@ -169,6 +169,7 @@ fn build(profiles: &[&ThreadProfile]) -> Option<Run> {
     run.case = first.value("Executable").map(|path| base_name(path).to_owned());
     run.arguments = first.value("Command Line").and_then(|words| Some(words.split_once(' ')?.1.to_owned()));
     run.date = first.value("Local Time").and_then(|time| Some(time.get(..19)?.to_owned()));
+    set_up::host(&mut run, first.value("Hostname").unwrap_or_default(), first.origin.clone());
     let by_rank = || profiles.chunk_by(|a, b| a.rank == b.rank);
     // With a gap among the ranks, there may be more after the last.
     run.ranks = Some(by_rank().count() as u32).filter(|&count| count - 1 == last.rank);

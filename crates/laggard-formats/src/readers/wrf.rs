@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use jiff::civil::DateTime;
 use laggard_model::statistics::median;
-use laggard_model::{FactorOrigin, Kind, Name, Phase, Run, Sample, Structure, Table, Timer};
+use laggard_model::{Kind, Name, Phase, Run, Sample, Structure, Table, Timer};
 
-use crate::echo;
 use crate::fields::{after, between, integer, number};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::gather::Gather;
-use crate::report::quote;
+use crate::report::{quote, quote_rate};
 use crate::sink::Sink;
+use crate::{echo, set_up};
 
 pub const FORMAT_NAME: &str = "wrf";
 
@@ -21,12 +21,15 @@ pub fn format() -> Format {
         how: "Every run writes it to rsl.error.0000.".into(),
         usual_names: ["rsl.error.0000"].map(String::from).into(),
         reading: Reading::lines(
-            &[" elapsed seconds", "Ntasks in X", "Quilting with", "ids,ide,jds,jde", THREADS, SUCCESS],
+            &[" elapsed seconds", "Ntasks in X", "Quilting with", "ids,ide,jds,jde", TASK, THREADS, SUCCESS],
             new_reader::<Reader>,
         ),
     }
 }
 
+const TASK: &str = "taskid: ";
+/// The version is this near the top. Its line has nothing that would do for a marker.
+const MOST_BANNER_LINES: u64 = 60;
 const THREADS: &str = "OMP_GET_MAX_THREADS =";
 const SUCCESS: &str = "SUCCESS COMPLETE WRF";
 const STEP: &str = "main";
@@ -72,8 +75,9 @@ impl Interval {
 #[derive(Default)]
 struct Reader {
     ranks: Option<u32>,
-    /// With their line.
-    io_ranks: Option<(u32, u64)>,
+    facts: Run,
+    /// The line at which to give up looking for the version.
+    banner_end: u64,
     threads: Option<u32>,
     points: Option<f64>,
     is_adaptive: bool,
@@ -99,19 +103,27 @@ impl LineReader for Reader {
             }
         } else if text.contains(SUCCESS) {
             self.hand_over(true, sink);
-        } else if text.contains("Quilting with") || text.contains("Ntasks in X") {
+        } else if [TASK, "Quilting with", "Ntasks in X"].iter().any(|mark| text.contains(mark)) {
             if !self.intervals.is_empty() {
                 self.hand_over(false, sink);
             }
             self.ranks = product("in X", "in Y").or(self.ranks);
-            self.io_ranks = product("Quilting with", "groups of").map(|count| (count, line.number)).or(self.io_ranks);
+            self.banner_end = line.number + MOST_BANNER_LINES;
+            if let Some(count) = product("Quilting with", "groups of").filter(|&count| count > 0) {
+                set_up::factor(&mut self.facts, "extra I/O ranks", &count.to_string(), sink.origin(line.number));
+            } else if let Some(host) = after::<String>(text, "hostname:") {
+                set_up::host(&mut self.facts, &host, sink.origin(line.number));
+            }
+        } else if let Some(version) = between(text, "WRF V", " MODEL") {
+            set_up::factor(&mut self.facts, "version", version, sink.origin(line.number));
+            self.banner_end = 0;
         } else if let Some((_, bounds)) = text.split_once("ids,ide,jds,jde") {
             let bounds = bounds.split_whitespace().filter_map(integer::<f64>).collect_tuple();
             self.points = self.points.or(bounds.map(|(_, east, _, north)| east * north));
         } else {
             self.threads = after(text, THREADS).or(self.threads);
         }
-        LineRequest::NextMarker
+        LineRequest::next_line_if(line.number < self.banner_end)
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -121,15 +133,13 @@ impl LineReader for Reader {
 
 impl Reader {
     fn hand_over(&mut self, succeeded: bool, sink: &mut Sink) {
-        let Reader { ranks, io_ranks, threads, points, is_adaptive, lost_lines, intervals } = std::mem::take(self);
+        let Reader { ranks, facts, threads, points, is_adaptive, lost_lines, intervals, .. } = std::mem::take(self);
         if intervals.is_empty() && ranks.is_none() {
             return;
         }
         let mut run = Run { ranks, threads, problem_size: points, ..Run::new(FORMAT_NAME, sink.file()) };
         run.complete = succeeded && !lost_lines;
-        if let Some((count, line)) = io_ranks.filter(|&(count, _)| count > 0) {
-            run.set_factor("extra I/O ranks", count.to_string(), FactorOrigin::File(sink.origin(line)));
-        }
+        run.add_facts_of(&facts);
         add_timers(&intervals, &mut run, sink);
         let steps = intervals.iter().filter(|interval| interval.is_step() && interval.domain == 1).collect_vec();
         // Steps of differing length are no measure of a run's length.
@@ -228,5 +238,5 @@ fn add_figures(steps: &[&Interval], run: &mut Run) {
     run.simulated_days = simulated.map(|simulated| stretch * simulated.as_secs_f64() / 86400.0);
     let wall: Option<f64> = steps[1..].iter().map(|step| step.seconds).sum();
     let speed = simulated.zip(wall).map(|(simulated, wall)| simulated.as_secs_f64() / wall);
-    quote(run, "speed", speed, "simulated seconds a second");
+    quote_rate(run, "speed", speed, "simulated seconds a second");
 }

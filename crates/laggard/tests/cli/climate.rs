@@ -121,7 +121,7 @@ fn factors_say_where_they_are_stated() {
     scratch.write("model_timing_stats", coupled(2.0));
     let origin = FactorOrigin::File(Origin { file: profile.as_str().into(), line: 2 });
     let runs = laggard::read(&[scratch.path("").into()]).runs;
-    assert_eq!((runs.len(), &runs[0].factors[..]), (1, &[Factor::new("case name", "demo.1", origin)][..]));
+    assert_eq!((runs.len(), &runs[0].factors[..1]), (1, &[Factor::new("case name", "demo.1", origin)][..]));
 }
 
 #[test]

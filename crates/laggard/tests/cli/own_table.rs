@@ -74,7 +74,7 @@ fn other_titles_are_mapped_with_column() {
     let text = "Teil,Dauer (ms),Bau\nLöser,1500,a\nLöser,2500,b\n";
     assert_has(&refusal(text, &[]), "which of `Teil`, `Dauer (ms)`, `Bau` they are");
     let columns = ["--column", "timer=teil", "--column", "time=Dauer (ms)", "--column", "run=Bau"];
-    assert_has(&refusal(text, &columns[..4]), "lines 2 and 3 both give Löser");
+    assert_has(&refusal(&text.replace(",b", ",a"), &columns[..4]), "lines 2 and 3 both give Löser");
     assert_eq!(export("timers", text, &columns)[1]["mean"], 2.5);
     assert_has(&refusal(PER_RANK, &["--column", "time=wall"]), "--column names wall, but the columns are");
     assert_has(&refusal(PER_RANK, &["--column", "colour=rank"]), "`colour` is not one of run, case");

@@ -1,5 +1,6 @@
 //! Caliper's region profiles, in three forms that hold the same records.
 
+mod attributes;
 mod cali;
 mod json;
 mod records;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use laggard_model::{Diagnostic, Name, Origin, Part, Run, Sample, Stat, Structure, TimerId};
 use rustc_hash::FxHashMap;
 
-use crate::fields::{base_name, integer};
+use crate::fields::integer;
 use crate::gather::{Gather, rank_time};
 use crate::report;
 use crate::sink::Sink;
@@ -91,12 +91,8 @@ pub struct CaliperProfile {
 impl CaliperProfile {
     pub fn deliver(mut self, sink: &mut Sink) {
         self.records.retain(|record| !record.path.is_empty());
-        let text = |key: &str| self.metadata.get(key).map(String::as_str);
-        let count = |key| text(key).and_then(integer::<u32>);
         let mut run = Run { complete: self.is_whole, ..Run::new(super::cali::FORMAT_NAME, sink.file()) };
-        (run.threads, run.nodes) = (count("threads"), count("numhosts"));
-        run.case = text("executablepath").or(text("executable")).map(|path| base_name(path).to_owned());
-        run.ranks = count("mpi.world.size").or(count("jobsize"));
+        super::attributes::describe(&self.metadata, &mut run, &sink.origin(0));
 
         let values = self.records.iter().flat_map(|record| &record.values);
         let mut unitless = values.filter(|(metric, _)| matches!(metric, Metric::Time { unit: None, .. })).peekable();

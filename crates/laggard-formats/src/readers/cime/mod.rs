@@ -2,14 +2,13 @@
 
 mod length;
 
-use laggard_model::{
-    Component, Coupling, Digest, FactorOrigin, JobEvidence, Origin, Part, Phase, Run, Structure, Timer,
-};
+use laggard_model::{Component, Coupling, Digest, JobEvidence, Name, Origin, Part, Phase, Run, Structure, Timer};
 
 use self::length::Length;
 use super::assembly;
 use crate::fields::{between, integer, real};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
+use crate::set_up::{self, MACHINE};
 use crate::sink::Sink;
 
 pub const FORMAT_NAME: &str = "cime";
@@ -31,7 +30,7 @@ struct CimeProfile {
     coupling: Coupling,
     /// Other models print a `TIMING PROFILE` too.
     has_case_root: bool,
-    factors: Vec<(&'static str, String, Origin)>,
+    factors: Vec<(Name, String, Origin)>,
     grid_and_compset: Vec<String>,
     length: Length,
     tasks_per_node: Option<u32>,
@@ -68,11 +67,14 @@ impl CimeProfile {
         let timer =
             |phase| Timer { max: first_number(value).into(), phase: Some(phase), ..Timer::new(key, origin.clone()) };
         match &*key.replace('_', " ") {
-            "Case" => self.factors.push(("case name", value.to_owned(), origin)),
-            "Machine" => self.factors.push(("machine", value.to_owned(), origin)),
+            "Case" => self.factors.push(("case name".into(), value.to_owned(), origin)),
+            "Machine" => self.factors.push((MACHINE.into(), value.to_owned(), origin)),
             "LID" => self.lid = value.to_owned(),
             "Caseroot" => self.has_case_root = true,
-            "grid" | "compset" => self.grid_and_compset.insert(0, value.to_owned()),
+            name @ ("grid" | "compset") => {
+                self.grid_and_compset.insert(0, value.to_owned());
+                self.factors.push((name.into(), value.to_owned(), origin));
+            }
             "stop option" => self.length.read_stop_option(value),
             "run length" => self.length.read_printed(value, origin.line),
             "mpi tasks per node" => self.tasks_per_node = integer(value),
@@ -128,7 +130,7 @@ impl CimeProfile {
             ..Run::new(FORMAT_NAME, &self.origin.file)
         };
         for (name, value, origin) in self.factors {
-            run.set_factor(name, value, FactorOrigin::File(origin));
+            set_up::factor(&mut run, &name, &value, origin);
         }
         if !self.complete {
             return run;

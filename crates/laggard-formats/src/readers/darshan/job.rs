@@ -1,9 +1,10 @@
 //! What a log says of the job as a whole.
 
 use itertools::Itertools;
-use laggard_model::{FactorOrigin, Name, Origin, Run, Table};
+use laggard_model::{Name, Run, Table};
 
 use super::layout::{Record, until_nul};
+use crate::set_up;
 
 const METADATA_BYTES: usize = 1024;
 
@@ -69,20 +70,18 @@ impl Job {
         holders.min_by_key(|(_, mount)| std::cmp::Reverse(mount.point.len())).map(|(at, _)| at)
     }
 
-    pub fn describe(&self, run: &mut Run, origin: Origin) {
+    pub fn describe(&self, run: &mut Run) {
         let (program, arguments) = self.command.trim().split_once(' ').unwrap_or((self.command.trim(), ""));
         run.case = program.rsplit('/').next().filter(|name| !name.is_empty()).map(str::to_owned);
         run.arguments = Some(arguments.trim()).filter(|arguments| !arguments.is_empty()).map(str::to_owned);
-        // The log does not say which zone the machine was in.
-        let start = self.start.filter(|&start| start > 0).and_then(|start| jiff::Timestamp::from_second(start).ok());
-        run.date = start.map(|start| jiff::tz::Offset::UTC.to_datetime(start).to_string());
+        run.date = self.start.and_then(set_up::date_of_unix_time);
         run.ranks = self.ranks.filter(|&ranks| ranks > 0);
         run.elapsed = self.elapsed.filter(|&seconds| seconds >= 0.0 && !self.is_unfinished);
         run.job.id = self.id.map(|id| id.to_string().into());
         self.id.iter().for_each(|id| run.remark("job", id.to_string()));
         let release = self.metadata.iter().find(|(key, _)| key == "lib_ver").map(|(_, release)| format!("{release}, "));
         let tool = format!("{}log format {}", release.unwrap_or_default(), self.format);
-        run.set_factor("Darshan", tool, FactorOrigin::File(origin));
+        run.remark("Darshan", tool);
         if self.has_whole_seconds() {
             run.remark("precision", "elapsed time is up to 2 s too long");
         }

@@ -161,7 +161,7 @@ impl DarshanLog {
         if self.job.ranks.is_none() {
             self.lose("the job record is damaged, so the run's size and time are unknown");
         } else {
-            self.job.describe(&mut run, sink.origin(0));
+            self.job.describe(&mut run);
         }
         if self.job.is_unfinished {
             self.lose("the job did not reach its end, so its run time is unknown and ranks may be missing");

@@ -7,6 +7,7 @@ use super::{COMPUTATION, MPI, REGIONS, WALLCLOCK};
 use crate::fields::{after, base_name, is_rule, real};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::report::{self, PrintedTable, quote, spread};
+use crate::set_up;
 use crate::sink::Sink;
 
 pub const FORMAT_NAME: &str = "ipm";
@@ -106,6 +107,11 @@ impl Banner {
             [] => self.lists_calls = false,
             _ if is_rule(text, '#') => self.lists_calls = false,
             ["mpi_tasks", ..] => (report.run.ranks, report.run.nodes) = (after(text, ":"), after(text, " on ")),
+            ["start", .., "host", host] => {
+                report.run.date = text.split_once(" host ").and_then(|(start, _)| set_up::date_at_end(start));
+                report.host(host, line);
+            }
+            ["energy", "(j)", joules, ..] => report.run.energy = real(joules).filter(|&joules| joules > 0.0),
             ["omp_thrds", threads, ..] => report.run.threads = threads.parse().ok(),
             ["region", ..] => {
                 (self.region, self.mpi) = (Some(self.regions.push(quoted().next()?, line, Timer::default())), None);

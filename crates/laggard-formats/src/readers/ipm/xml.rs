@@ -14,6 +14,7 @@ use crate::format::{Format, Reading};
 use crate::gather::{Gather, rank_time};
 use crate::limits::{self, MOST_DEPTH};
 use crate::report::{self, quote};
+use crate::set_up;
 use crate::sink::Sink;
 
 pub fn format() -> Format {
@@ -96,7 +97,10 @@ impl IpmLog {
                 (self.rank, self.run.ranks) = (integer(attribute("mpi_rank")?)?, integer(attribute("mpi_size")?));
                 self.open_regions.clear();
             }
-            "job" => self.run.nodes = attribute("nhosts").and_then(integer),
+            "job" => {
+                self.run.nodes = attribute("nhosts").and_then(integer);
+                self.run.date = attribute("start").and_then(integer).and_then(set_up::date_of_unix_time);
+            }
             "host" => self.host = Some(content.into()),
             "cmdline" if self.run.case.is_none() => {
                 let (program, arguments) = content.split_once(' ').unzip();

@@ -50,7 +50,6 @@ struct MpipReport {
     other_files: Vec<Origin>,
     command: String,
     version: String,
-    version_line: u64,
     options: String,
     pid: String,
     start: Option<DateTime>,
@@ -90,7 +89,7 @@ impl MpipReport {
                     |word: &&str| !word.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER);
                 self.command = value.split(' ').take_while(is_text).join(" ");
             }
-            "Version" => (self.version, self.version_line) = (value.to_owned(), line.number),
+            "Version" => self.version = value.to_owned(),
             "MPIP env var" if value != "[null]" => self.options = value.to_owned(),
             "Collector PID" => self.pid = value.to_owned(),
             "Start time" => self.start = date(value),

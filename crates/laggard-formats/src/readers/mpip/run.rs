@@ -6,12 +6,12 @@ use std::num::NonZeroU64;
 
 use itertools::Itertools;
 use laggard_model::{
-    Bounds, Diagnostic, FactorOrigin, Gap, Kind, Origin, Part, RankTime, Run, Sample, Structure, Table, Timer, Unit,
-    UsageSummary,
+    Bounds, Diagnostic, Gap, Kind, Origin, Part, RankTime, Run, Sample, Structure, Table, Timer, Unit, UsageSummary,
 };
 
 use super::sites::{Site, Traffic, UNRESOLVED};
 use super::{FORMAT_NAME, MpipReport, Spread, Summary};
+use crate::set_up;
 
 /// Site IDs by call, then by place in the source.
 type Calls<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Vec<&'a Site>>>;
@@ -24,15 +24,14 @@ pub fn build(mut report: MpipReport, diagnostics: &mut Vec<Diagnostic>) -> Run {
     run.arguments = Some(arguments.trim().to_owned()).filter(|arguments| !arguments.is_empty());
     run.date = report.start.map(|start| start.to_string());
     run.ranks = report.rank_count();
-    let hosts = report.ranks.iter().filter_map(|rank| rank.host.as_ref()).dedup().unique().count();
-    run.nodes = Some(hosts as u32).filter(|&hosts| hosts > 0);
+    let hosts = report.hosts.iter().flatten().dedup().unique().count();
+    run.nodes = Some(hosts as u32).filter(|&hosts| hosts > 0 && run.ranks.is_some());
     run.complete = report.complete;
     let tool = format!("{} {}", report.version, report.options);
-    run.set_factor(
-        "mpiP",
-        tool.trim(),
-        FactorOrigin::File(Origin { line: report.version_line, ..report.origin.clone() }),
-    );
+    run.remark("mpiP", tool.trim());
+    if let Some(host) = report.hosts.iter().flatten().next() {
+        set_up::host(&mut run, host, report.origin.clone());
+    }
 
     report.fault = report.fault.take().or_else(|| fault(&report));
     let calls = merge_sites(&report);

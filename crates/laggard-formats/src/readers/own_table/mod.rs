@@ -2,6 +2,7 @@
 
 mod header;
 mod numbers;
+mod other_columns;
 mod runs;
 
 use std::io::{self, BufRead};

@@ -1,11 +1,12 @@
 //! Makes runs of a table's rows: one row for each rank and timer, for each timer, or for each run.
 
 use itertools::Itertools;
-use laggard_model::{FactorOrigin, Name, Run, Sample, Stat, Structure, Timer};
+use laggard_model::{Name, Run, Sample, Stat, Structure, Timer};
 use rustc_hash::FxHashMap;
 
 use super::header::{ColumnRole, Header};
 use super::numbers::{Decimal, is_missing};
+use super::other_columns::OtherColumn;
 use super::{DelimitedRow, FORMAT_NAME};
 use crate::gather::{Gather, rank_time};
 use crate::report;
@@ -29,15 +30,15 @@ const WHOLE_RUN: [&str; 11] = [
 /// What tells one run's rows from another's.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Key {
-    /// Each with its column's title.
-    labels: Vec<(Name, Name)>,
+    label: Option<Name>,
     case: Option<String>,
     ranks: Option<u32>,
     threads: Option<u32>,
     nodes: Option<u32>,
 }
 
-struct Entry {
+struct Entry<'a> {
+    row: &'a DelimitedRow,
     key: Key,
     /// Rank and thread.
     worker: Option<(u32, u32)>,
@@ -63,7 +64,7 @@ pub fn deliver(header: &Header, rows: &[DelimitedRow], delimiter: u8, sink: &mut
     let table = RowReader { header, decimal: Decimal::detect(cells, delimiter)?, timer_columns };
 
     let is_row_per_run = is_wide && header.find(ColumnRole::Rank).is_none();
-    let (mut jobs, mut positions, mut faults) = (Vec::<Vec<Entry>>::new(), FxHashMap::default(), Vec::new());
+    let (mut jobs, mut positions, mut faults) = (Vec::<Vec<Entry<'_>>>::new(), FxHashMap::default(), Vec::new());
     for row in rows {
         match table.entry(row, sink) {
             Ok(entry) => {
@@ -80,7 +81,9 @@ pub fn deliver(header: &Header, rows: &[DelimitedRow], delimiter: u8, sink: &mut
             .first()
             .map_or("the table has no rows".to_owned(), |(line, why)| format!("line {line}: {why}")));
     }
-    let runs: Vec<Run> = jobs.into_iter().map(build).try_collect()?;
+    let others = OtherColumn::all(header, rows);
+    let jobs = jobs.into_iter().flat_map(|entries| divide(entries, &others));
+    let runs: Vec<Run> = jobs.map(|entries| build(entries, &others)).try_collect()?;
     for (line, cause) in &faults {
         sink.bad_row(*line, &format!("table ({cause})"));
     }
@@ -97,7 +100,7 @@ impl RowReader<'_> {
         row.cells.get(at).is_some_and(|cell| self.decimal.parse(cell).is_some())
     }
 
-    fn entry(&self, row: &DelimitedRow, sink: &Sink) -> Result<Entry, String> {
+    fn entry<'r>(&self, row: &'r DelimitedRow, sink: &Sink) -> Result<Entry<'r>, String> {
         let columns = &self.header.0;
         if row.cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
             return Err("it has more cells than the header".to_owned());
@@ -116,9 +119,8 @@ impl RowReader<'_> {
             Some(count) if count.fract() != 0.0 || count > f64::from(u32::MAX) => Err(format!("{count} is no count")),
             count => Ok(count.map(|count| count as u32)),
         };
-        let labels = columns.iter().positions(|column| column.role == Some(ColumnRole::Run));
         let key = Key {
-            labels: labels.filter_map(|at| Some((Name::from(&columns[at].title), cell(Some(at))?.into()))).collect(),
+            label: text(ColumnRole::Run).map(Name::from),
             case: text(ColumnRole::Case).map(str::to_owned),
             ranks: count(ColumnRole::Ranks)?,
             threads: count(ColumnRole::Threads)?,
@@ -148,18 +150,39 @@ impl RowReader<'_> {
             let timer = Timer::new(&columns[at].title, origin.clone());
             timers.extend(value(Some(at)).ok().flatten().map(|time| Timer { mean: time.into(), ..timer }));
         }
-        Ok(Entry { key, worker, host: text(ColumnRole::Host).map(Name::from), timers })
+        Ok(Entry { row, key, worker, host: text(ColumnRole::Host).map(Name::from), timers })
     }
 }
 
-fn letters(name: &str) -> String {
+pub fn letters(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase()).collect()
 }
 
-fn build(entries: Vec<Entry>) -> Result<Run, String> {
-    let Key { labels, case, ranks, threads, nodes } = entries[0].key.clone();
+/// Rows that give one timer twice are of several runs, if another column tells them apart.
+fn divide<'a>(entries: Vec<Entry<'a>>, columns: &[OtherColumn<'_>]) -> Vec<Vec<Entry<'a>>> {
+    let subjects = |column: Option<&OtherColumn<'_>>| {
+        let cell = |entry: &Entry<'a>| column.map(|column| column.cell(entry.row));
+        entries.iter().map(|entry| (&entry.timers[0].name, entry.worker, cell(entry))).unique().count()
+    };
+    let undivided = if entries.len() > 1 && !columns.is_empty() { subjects(None) } else { entries.len() };
+    // A column with a value for nearly every row describes rows, and would tear the runs apart.
+    let divides = |column: &OtherColumn<'_>| {
+        let values = entries.iter().map(|entry| column.cell(entry.row)).unique().count();
+        subjects(Some(column)) > undivided && (undivided == 1 || 3 * values <= 2 * entries.len())
+    };
+    let Some(at) = columns.iter().position(|column| undivided < entries.len() && divides(column)) else {
+        return vec![entries];
+    };
+    let groups = entries.into_iter().into_group_map_by(|entry| columns[at].cell(entry.row));
+    let groups = groups.into_values().sorted_by_key(|entries| entries[0].row.line);
+    groups.flat_map(|entries| divide(entries, &columns[at + 1..])).collect()
+}
+
+fn build(entries: Vec<Entry<'_>>, others: &[OtherColumn<'_>]) -> Result<Run, String> {
+    let Key { case, ranks, threads, nodes, .. } = entries[0].key.clone();
     let mut run = Run { case, ranks, threads, nodes, ..Run::new(FORMAT_NAME, &entries[0].timers[0].origin.file) };
-    labels.into_iter().for_each(|(title, value)| run.set_factor(&title, value, FactorOrigin::Column));
+    let constant = others.iter().filter(|column| entries.iter().map(|entry| column.cell(entry.row)).all_equal());
+    constant.for_each(|column| column.describe(entries[0].row, &mut run));
     let (mut gather, mut lines) = (Gather::new("run", Structure::Flat), FxHashMap::default());
     for (entry, timer) in entries.iter().flat_map(|entry| entry.timers.iter().map(move |timer| (entry, timer))) {
         let (id, line) = (gather.timer(None, &timer.name, &timer.origin, timer.origin.line), timer.origin.line);

@@ -1,16 +1,19 @@
 //! PETSc's `-log_view`: stages, and the events in each.
 
 mod events;
+mod footer;
 
 use std::sync::LazyLock;
 
-use laggard_model::{Structure, Timer, TimerId, Unit};
+use laggard_model::{Run, Structure, Timer, TimerId, Unit};
 use regex::Regex;
 
 use self::events::Event;
+use self::footer::Footer;
 use crate::fields::{after, base_name, between, is_rule, real};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::report::{self, PrintedTable, spread};
+use crate::set_up;
 use crate::sink::Sink;
 
 pub const FORMAT_NAME: &str = "petsc";
@@ -51,51 +54,68 @@ struct Summary {
 }
 
 #[derive(Default)]
-struct Reader(Option<Summary>);
+struct Reader {
+    summary: Option<Summary>,
+    footer: Option<Footer>,
+}
 
 impl LineReader for Reader {
     fn line(&mut self, line: Line<'_>, sink: &mut Sink) -> LineRequest {
         if line.text.contains(TITLE) {
-            self.hand_over(false, sink);
+            self.hand_over(sink);
             let report = PrintedTable::new(FORMAT_NAME, Structure::Grouped, sink.origin(line.number));
-            self.0 = Some(Summary { report, stage: None, columns_after_rate: 0, events: Vec::new() });
-        } else if let Some(summary) = &mut self.0 {
+            self.summary = Some(Summary { report, stage: None, columns_after_rate: 0, events: Vec::new() });
+        } else if self.footer.as_mut().is_some_and(|footer| !footer.read(line, sink)) {
+            self.hand_over(sink);
+        } else if let Some(summary) = &mut self.summary {
             let text = line.text.trim_ascii();
             if let Some((_, name)) = text.strip_prefix("--- Event Stage ").and_then(|rest| rest.split_once(':')) {
                 summary.enter_stage(name.trim(), line.number);
             } else if summary.stage.is_none() {
                 summary.heading(line);
             } else if is_rule(text, '-') || text.starts_with("Object Type") {
-                self.hand_over(true, sink);
+                self.footer = self.summary.take().map(|summary| Footer::of(summary.into_run(true), line.number));
             } else if text.starts_with("Warning -- total time of event") {
                 // It precedes an event that spans stages, which its times show too.
             } else if !text.is_empty() && (line.unfinished || summary.event(line).is_none()) {
                 summary.report.bad_row(line, sink);
             }
         }
-        LineRequest::next_line_if(self.0.is_some())
+        LineRequest::next_line_if(self.summary.is_some() || self.footer.is_some())
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
-        self.hand_over(false, sink);
+        self.hand_over(sink);
     }
 }
 
 impl Reader {
-    fn hand_over(&mut self, ended: bool, sink: &mut Sink) {
-        let Some(Summary { mut report, events, .. }) = self.0.take() else { return };
-        events::mark_holders(&events, &mut report.part);
-        report::deliver(report.into_run(ended), sink);
+    fn hand_over(&mut self, sink: &mut Sink) {
+        let Reader { summary, footer } = std::mem::take(self);
+        if let Some(run) = summary.map(|summary| summary.into_run(false)).or(footer.map(|footer| footer.run)) {
+            report::deliver(run, sink);
+        }
     }
 }
 
 impl Summary {
+    fn into_run(mut self, ended: bool) -> Run {
+        events::mark_holders(&self.events, &mut self.report.part);
+        self.report.into_run(ended)
+    }
+
     fn heading(&mut self, line: Line<'_>) {
         let (text, report) = (line.text.trim_ascii(), &mut self.report);
         let numbers = |label| Some(text.strip_prefix(label)?.split_whitespace().map(real).collect::<Vec<_>>());
         if let Some((program, rest)) = text.split_once(" on a ").filter(|(_, rest)| rest.contains("named ")) {
             report.run.case = Some(base_name(program).to_owned());
             report.run.ranks = after(rest, " with ");
+            report.run.date = set_up::date_at_end(rest);
+            let (arch, host) = rest.split_once("named ").unwrap_or_default();
+            report.factor("build", arch, line.number);
+            report.host(host.split(' ').next().unwrap_or_default(), line.number);
+        } else if let Some(version) = version(text) {
+            report.factor("version", version, line.number);
         } else if let Some(&[max, ratio, mean]) = numbers("Time (sec):").as_deref() {
             let id = report.push("Time (sec)", line.number, spread(least(max, ratio), mean, max));
             report.part.whole = Some(id);
@@ -104,7 +124,8 @@ impl Summary {
         } else if let Some(count) = between(text, "Using ", " OpenMP threads") {
             report.run.threads = count.parse().ok();
         } else if text.contains("compiled with a debugging option") {
-            report.factor("build", "debugging", line.number);
+            let arch = report.run.factor("build").map(|build| build.value.clone()).unwrap_or_default();
+            report.factor("build", &format!("{arch} debugging"), line.number);
             report.run.remark("speed", "a debugging build is slower than an optimised one");
         } else if let Some((_, more)) = text.split_once("%R Mflop/s") {
             self.columns_after_rate = more.split_whitespace().count();
@@ -143,6 +164,13 @@ impl Summary {
         self.events.push(Event { id, flop: real(flop)? });
         Some(())
     }
+}
+
+/// A release's number, or a development version's revision.
+fn version(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("Using Petsc ").or_else(|| text.strip_prefix("Using PETSc "))?;
+    let version = rest.strip_prefix("Release Version ").or_else(|| Some(rest.split_once("evision: ")?.1))?;
+    version.split([' ', ',']).next().filter(|&version| version != "unknown")
 }
 
 /// A ratio of 0 says that some rank took no time.

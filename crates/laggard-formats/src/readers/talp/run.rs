@@ -2,9 +2,7 @@
 //! wrong, so everything comes from the times.
 
 use itertools::Itertools;
-use laggard_model::{
-    Bounds, CpuTimes, FactorOrigin, Kind, Part, RankTime, Run, Sample, Structure, Timer, UsageSummary,
-};
+use laggard_model::{Bounds, CpuTimes, Kind, Part, RankTime, Run, Sample, Structure, Timer, UsageSummary};
 
 use super::{JSON_NAME, Metrics, Record, Region};
 
@@ -19,10 +17,7 @@ const OMP_SCHEDULING: &[&str] = &["ompSchedulingTime", "notUsefulOMPScheduling"]
 pub fn build(metrics: &Metrics) -> Option<Run> {
     let mut run = Run::new(JSON_NAME, &metrics.origin.file);
     run.date = metrics.date.clone();
-    metrics
-        .version
-        .iter()
-        .for_each(|version| run.set_factor("DLB", version, FactorOrigin::File(metrics.origin.clone())));
+    metrics.version.iter().for_each(|version| run.remark("DLB", version.to_string()));
     let whole = WHOLE_RUN.iter().find_map(|name| metrics.regions.iter().position(|region| region.name == *name));
     let region = metrics.regions.get(whole.unwrap_or(0))?;
     let overall = region.overall.as_ref();

@@ -1,10 +1,14 @@
 //! The cycle and time accounting at the end of GROMACS's `md.log`.
 
+mod preamble;
+
 use laggard_model::{Structure, Timer, TimerId, Unit};
 
+use self::preamble::Preamble;
 use crate::fields::{FromRight, after, between, is_rule, real};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
-use crate::report::{self, PrintedTable, quote, spread};
+use crate::report::{self, PrintedTable, quote, quote_rate, spread};
+use crate::set_up;
 use crate::sink::Sink;
 
 pub const FORMAT_NAME: &str = "gromacs";
@@ -15,10 +19,17 @@ pub fn format() -> Format {
         title: "GROMACS's cycle and time accounting".into(),
         how: "mdrun writes it at the end of md.log.".into(),
         usual_names: ["md.log"].map(String::from).into(),
-        reading: Reading::lines(&[START, TITLE, TIMES, ATOMS, IMBALANCE, PME_LOAD], new_reader::<Reader>),
+        reading: Reading::lines(
+            &[OPENED, BANNER, START, TITLE, TIMES, ATOMS, IMBALANCE, PME_LOAD],
+            new_reader::<Reader>,
+        ),
     }
 }
 
+const OPENED: &str = "Log file opened on ";
+const BANNER: &str = "GROMACS:  ";
+/// Parameters and citations take a few hundred.
+const MOST_PREAMBLE_LINES: u64 = 2000;
 const START: &str = "Started mdrun on ";
 const TITLE: &str = "R E A L   C Y C L E";
 const TIMES: &str = "Core t (s)";
@@ -43,7 +54,9 @@ enum Section {
 struct Reader {
     report: Option<PrintedTable>,
     section: Section,
-    atoms: Option<f64>,
+    preamble: Preamble,
+    /// The line at which to give up on it.
+    preamble_end: u64,
     pme_ranks: Option<u32>,
     /// The rows that add up to `Total`.
     parts_of_total: Vec<TimerId>,
@@ -55,17 +68,28 @@ impl LineReader for Reader {
         let text = line.text.trim_ascii();
         if let Some(count) = between(text, ATOMS, " Atoms") {
             self.hand_over(sink);
-            self.atoms = real(count);
+            self.preamble.facts.problem_size = real(count);
+        } else if text.starts_with(OPENED) || text.starts_with(BANNER) {
+            self.hand_over(sink);
+            self.preamble_end = line.number + MOST_PREAMBLE_LINES;
         } else if text.contains(START) && self.report.is_some() || text.starts_with("Finished mdrun") {
             self.hand_over(sink);
         }
         if self.report.is_none() && [START, TITLE, TIMES, IMBALANCE, PME_LOAD].iter().any(|mark| text.contains(mark)) {
             self.report = Some(PrintedTable::new(FORMAT_NAME, Structure::SharedTree, sink.origin(line.number)));
         }
+        if let Some(report) = self.report.as_mut().filter(|_| text.contains(START)) {
+            report.run.date = set_up::date_at_end(text);
+        }
+        if self.report.is_some() || text.starts_with("starting mdrun") {
+            self.preamble_end = 0;
+        } else if line.number < self.preamble_end && !line.unfinished {
+            self.preamble.read(text, || sink.origin(line.number));
+        }
         if !line.unfinished || text.starts_with("Performance:") {
             self.read(Line { text, ..line }, sink);
         }
-        LineRequest::next_line_if(self.section != Section::Log)
+        LineRequest::next_line_if(self.section != Section::Log || line.number < self.preamble_end)
     }
 
     fn finish(mut self: Box<Self>, sink: &mut Sink) {
@@ -106,7 +130,7 @@ impl Reader {
             }
             // The speed is whole only if another field follows it.
             Section::Times if text.starts_with("Performance:") && text.split_whitespace().count() > 2 => {
-                quote(&mut report.run, "performance", after(text, "Performance:"), "ns/day");
+                quote_rate(&mut report.run, "performance", after(text, "Performance:"), "ns/day");
                 self.hand_over(sink);
             }
             _ => {}
@@ -139,10 +163,11 @@ impl Reader {
     }
 
     fn hand_over(&mut self, sink: &mut Sink) {
-        let Reader { report: Some(mut report), atoms, has_wall_time, .. } = std::mem::take(self) else { return };
+        let Some(mut report) = self.report.take() else { return };
+        let Reader { preamble, has_wall_time, .. } = std::mem::take(self);
         // After -resethway the table covers fewer steps than the run took.
         report.run.steps = report.part.find("Force").and_then(|force| report.part.timers[force].calls());
-        report.run.problem_size = atoms;
+        report.run.add_facts_of(&preamble.facts);
         report::deliver(report.into_run(has_wall_time), sink);
     }
 }

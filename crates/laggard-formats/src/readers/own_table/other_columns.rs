@@ -1,0 +1,91 @@
+//! What the columns that hold no time, timer or size say of a table's runs.
+
+use itertools::Itertools;
+use laggard_model::{FactorOrigin, Run};
+
+use super::DelimitedRow;
+use super::header::{ColumnRole, Header};
+use crate::fields::{integer, real};
+use crate::set_up::{self, MACHINE, Meaning};
+
+/// A column that can tell runs apart.
+pub struct OtherColumn<'a> {
+    at: usize,
+    title: &'a str,
+    purpose: Purpose,
+    distinct: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Factor,
+    Label,
+    Host,
+    Gpus,
+}
+
+fn date(cell: &str) -> Option<String> {
+    Some(cell.parse::<jiff::civil::DateTime>().ok().filter(|_| cell.contains('-'))?.to_string())
+}
+
+/// Such as `12.5`, `0,93`, `1.2 GB` or `85%`.
+fn is_measured(cell: &str) -> bool {
+    let number = cell.trim_end_matches(|c: char| c.is_alphabetic() || " /%".contains(c));
+    cell.ends_with('%') || real(&number.replace(',', ".")).is_some() && number.contains(['.', ','])
+}
+
+impl<'a> OtherColumn<'a> {
+    /// Those with the fewest values first. Results, such as a speed-up, are left out.
+    pub fn all(header: &'a Header, rows: &[DelimitedRow]) -> Vec<Self> {
+        let columns = header.0.iter().enumerate().filter(|(_, column)| !column.holds_time());
+        let columns = columns.filter_map(|(at, column)| {
+            let values = rows.iter().filter_map(|row| row.cells.get(at)).filter(|cell| !cell.is_empty());
+            let values = values.map(String::as_str).unique().collect_vec();
+            let purpose = purpose(&column.title, column.role, &values, rows.len())?;
+            Some(Self { at, title: &column.title, purpose, distinct: values.len() })
+        });
+        columns.sorted_by_key(|column| column.distinct).collect()
+    }
+
+    pub fn cell<'r>(&self, row: &'r DelimitedRow) -> &'r str {
+        let cell = row.cells.get(self.at).map_or("", String::as_str);
+        if self.purpose == Purpose::Host { set_up::machine_of(cell).unwrap_or_default() } else { cell }
+    }
+
+    /// For a column that has this row's value in all rows of the run.
+    pub fn describe(&self, row: &DelimitedRow, run: &mut Run) {
+        match (self.purpose, self.cell(row)) {
+            (_, "") => {}
+            (Purpose::Factor, cell) => run.set_factor(self.title, cell, FactorOrigin::Column),
+            (Purpose::Host, _) if run.factor(MACHINE).is_some() => {}
+            (Purpose::Host, machine) => run.set_factor(MACHINE, machine, FactorOrigin::Column),
+            (Purpose::Gpus, cell) => run.gpus = integer(cell),
+            (Purpose::Label, cell) => match date(cell).filter(|_| run.date.is_none()) {
+                Some(date) => run.date = Some(date),
+                None => run.remark(self.title, cell),
+            },
+        }
+    }
+}
+
+fn purpose(title: &str, role: Option<ColumnRole>, values: &[&str], rows: usize) -> Option<Purpose> {
+    let are_numbers = values.iter().all(|cell| real(cell).is_some() || is_measured(cell));
+    // `run1` and `run2` count repeats, and `plain` and `tuned` do not.
+    let has_names = || !values.iter().map(|cell| cell.replace(|c: char| !c.is_alphabetic(), "")).all_equal();
+    let is_id = title.to_lowercase().ends_with("id");
+    Some(match (role, Meaning::of(title)) {
+        (Some(ColumnRole::Host), _) => Purpose::Host,
+        (Some(ColumnRole::Run), _) if has_names() && !is_id => Purpose::Factor,
+        (Some(ColumnRole::Run), _) => Purpose::Label,
+        (Some(_), _) => return None,
+        _ if ["gpus", "ngpus", "numgpus"].contains(&&*super::runs::letters(title)) && are_numbers => Purpose::Gpus,
+        // Data frames are saved with an untitled index.
+        _ if title.is_empty() || values.iter().all(|cell| date(cell).is_some()) => Purpose::Label,
+        (_, Meaning::Label) => Purpose::Label,
+        (_, Meaning::Result) if are_numbers || title.eq_ignore_ascii_case("status") => return None,
+        (_, Meaning::SetUp) => Purpose::Factor,
+        // Settings recur, and measurements do not.
+        _ if are_numbers && 2 * values.len() > rows && values.iter().any(|cell| is_measured(cell)) => return None,
+        _ => Purpose::Factor,
+    })
+}
