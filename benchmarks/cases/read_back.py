@@ -2,11 +2,17 @@
 
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from benchmarks.gptl_stats import HISTORY_TIMERS, history
 from benchmarks.harness import Bench, measure, verdict
 
 EXPORTS = ["export.json", "export.csv", "sorted.csv"]
+
+
+def shifts_in(bench: Bench, path: Path) -> list[dict[str, Any]]:
+    """Without their source, which names the file that was read."""
+    return [{**shift, "source": None} for shift in bench.table("shifts", "trend", path)]
 
 
 def run(bench: Bench) -> None:
@@ -24,12 +30,12 @@ def run(bench: Bench) -> None:
             file.writelines([header, *rows])
 
     exports = bench.inputs("exports", make)
-    shifts = bench.table("shifts", "trend", originals)
+    shifts = shifts_in(bench, originals)
     least = measure([bench.laggard, "trend", originals]).mebibytes
     print(f"trend over {runs:,} runs of {HISTORY_TIMERS} timers")
     print(f"  peak memory {least:.0f} MiB{verdict(least, 100)}", flush=True)
     for name in EXPORTS:
-        assert bench.table("shifts", "trend", exports / name) == shifts
+        assert shifts_in(bench, exports / name) == shifts
         cost = measure([bench.laggard, "trend", exports / name])
         ratio = cost.mebibytes / least
         print(f"the same from {name}, {(exports / name).stat().st_size / 1e6:.0f} MB")
