@@ -8,18 +8,13 @@ use itertools::Itertools;
 use laggard_model::{Name, Part, Run, Timer, TimerId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::occurrences::Occurrences;
+
 /// A name that is the start of another is taken for a cut copy of it from this many bytes.
 const SHORTEST_CUT: usize = 30;
 
 /// New names of timers, by their old ones.
 pub type Renames = BTreeMap<String, String>;
-
-/// A timer in one of the runs. Only these are kept, since unlike runs share few timers.
-#[derive(Clone, Copy)]
-struct Occurrence {
-    run: u32,
-    id: u32,
-}
 
 /// One timer across the runs.
 pub struct AlignedTimer<'a> {
@@ -32,8 +27,7 @@ pub struct AlignedTimer<'a> {
     pub id: TimerId,
     /// Its path in later runs, if it moved or its name changed.
     pub later_path: Option<Name>,
-    /// In the order of the runs.
-    occurrences: Vec<Occurrence>,
+    occurrences: Occurrences,
 }
 
 impl<'a> AlignedTimer<'a> {
@@ -89,7 +83,7 @@ impl<'a> Aligned<'a> {
                 (alike.taken, alike.run) = (if alike.run == run { alike.taken + 1 } else { 1 }, run);
                 if alike.taken > alike.rows.len() {
                     alike.rows.push(aligned.rows.len());
-                    let (name, path, occurrences) = (timer.name.clone(), part.path(id), Vec::new());
+                    let (name, path, occurrences) = (timer.name.clone(), part.path(id), Occurrences::default());
                     aligned.rows.push(AlignedTimer {
                         name,
                         path,
@@ -101,7 +95,7 @@ impl<'a> Aligned<'a> {
                     });
                 }
                 let row = alike.rows[alike.taken - 1];
-                aligned.rows[row].occurrences.push(Occurrence { run: run as u32, id: id as u32 });
+                aligned.rows[row].occurrences.push(run, id);
                 if !renames.is_empty() && aligned.rows[row].name != timer.name {
                     aligned.rows[row].later_path = Some(part.path(id));
                 }
@@ -117,34 +111,22 @@ impl<'a> Aligned<'a> {
         self.timers.len()
     }
 
-    fn resolve(&self, at: &Occurrence) -> &'a Timer {
-        &self.timers[at.run as usize][at.id as usize]
-    }
-
-    /// How many of the row's occurrences are in runs before `run`.
-    fn before(&self, row: usize, run: usize) -> usize {
-        let occurrences = &self.rows[row].occurrences;
-        if self.is_in_all(row) { run } else { occurrences.partition_point(|at| (at.run as usize) < run) }
-    }
-
     pub fn is_in_all(&self, row: usize) -> bool {
-        self.rows[row].occurrences.len() == self.run_count()
+        self.rows[row].occurrences.count() == self.run_count()
     }
 
     pub fn timer(&self, row: usize, run: usize) -> Option<&'a Timer> {
-        let found = self.rows[row].occurrences.get(self.before(row, run));
-        found.filter(|at| at.run as usize == run).map(|at| self.resolve(at))
+        Some(&self.timers[run][self.rows[row].occurrences.get(run)?])
     }
 
     /// In the order of the runs that have it.
     pub fn timers(&self, row: usize) -> impl DoubleEndedIterator<Item = &'a Timer> {
-        self.rows[row].occurrences.iter().map(|at| self.resolve(at))
+        self.rows[row].occurrences.all().map(|(run, id)| &self.timers[run][id])
     }
 
     /// Those of `runs` that have the row's timer, each with it.
     pub fn timers_in(&self, row: usize, runs: Range<usize>) -> impl Iterator<Item = (usize, &'a Timer)> {
-        let occurrences = &self.rows[row].occurrences[self.before(row, runs.start)..self.before(row, runs.end)];
-        occurrences.iter().map(|at| (at.run as usize, self.resolve(at)))
+        self.rows[row].occurrences.among(runs).map(|(run, id)| (run, &self.timers[run][id]))
     }
 
     /// The row's timer in the last run that has it.
@@ -156,8 +138,8 @@ impl<'a> Aligned<'a> {
     pub fn rows_of(&self, ids: &[Option<TimerId>]) -> Vec<Option<usize>> {
         let mut found = vec![None; ids.len()];
         for (row, timer) in self.rows.iter().enumerate() {
-            let wanted = timer.occurrences.iter().filter(|at| ids[at.run as usize] == Some(at.id as usize));
-            wanted.for_each(|at| found[at.run as usize] = Some(row));
+            let wanted = timer.occurrences.all().filter(|&(run, id)| ids[run] == Some(id));
+            wanted.for_each(|(run, _)| found[run] = Some(row));
         }
         found
     }
@@ -224,13 +206,12 @@ impl<'a> Aligned<'a> {
 
     /// False if either is joined already, or they occur together.
     fn join(&mut self, first: usize, later: usize, links: &mut [usize]) -> bool {
-        let is_in_first = |at: &Occurrence| self.timer(first, at.run as usize).is_some();
-        if links[first] != first || links[later] != later || self.rows[later].occurrences.iter().any(is_in_first) {
+        let is_in_first = |(run, _)| self.timer(first, run).is_some();
+        if links[first] != first || links[later] != later || self.rows[later].occurrences.all().any(is_in_first) {
             return false;
         }
         let (occurrences, path) = (std::mem::take(&mut self.rows[later].occurrences), self.rows[later].path.clone());
-        self.rows[first].occurrences.extend(occurrences);
-        self.rows[first].occurrences.sort_by_key(|at| at.run);
+        self.rows[first].occurrences.merge(occurrences);
         (self.rows[first].later_path, links[later]) = (Some(path), first);
         true
     }
@@ -241,7 +222,7 @@ impl<'a> Aligned<'a> {
             return;
         }
         let parents = remaining.iter().map(|&row| self.rows[row].parent).collect_vec();
-        self.rows.retain(|row| !row.occurrences.is_empty());
+        self.rows.retain(|row| row.occurrences.count() > 0);
         self.rows.iter_mut().for_each(|row| row.parent = None);
         for (row, parent) in parents.into_iter().enumerate() {
             if let Some(Ok(parent)) = parent.map(|parent| remaining.binary_search(&joined_to(links, parent))) {

@@ -6,6 +6,7 @@ pub mod blame;
 mod length;
 mod measure;
 mod nesting;
+mod occurrences;
 mod stretch;
 
 use std::ops::Range;
