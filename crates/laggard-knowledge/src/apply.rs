@@ -1,5 +1,7 @@
 //! Gives a run's timers what the rules say of them.
 
+use std::sync::Arc;
+
 use laggard_model::{ByRule, Kind, Name, Part, PhaseTimes, Run};
 use rustc_hash::FxHashMap;
 
@@ -14,23 +16,22 @@ struct Passed {
 
 /// The names of one format that have been met.
 pub struct KnownNames {
-    /// The positions of the rules that hold for the format.
-    rules: Vec<usize>,
+    /// Those that hold for the format.
+    rules: Vec<Arc<Rule>>,
     positions: FxHashMap<Name, usize>,
     passed: Vec<Passed>,
 }
 
 impl KnownNames {
-    pub fn new(rules: &[Rule], format: &Name) -> Self {
-        let holds = |&at: &usize| rules[at].formats.is_empty() || rules[at].formats.contains(format);
-        Self { rules: (0..rules.len()).filter(holds).collect(), positions: FxHashMap::default(), passed: Vec::new() }
+    pub fn new(rules: Vec<Arc<Rule>>) -> Self {
+        Self { rules, positions: FxHashMap::default(), passed: Vec::new() }
     }
 
-    fn position(&mut self, name: &str, rules: &[Rule]) -> usize {
+    fn position(&mut self, name: &str) -> usize {
         if let Some(&known) = self.positions.get(name) {
             return known;
         }
-        let (spelling, all) = (Spelling::of(name), self.rules.iter().copied());
+        let (spelling, rules, all) = (Spelling::of(name), &self.rules, 0..self.rules.len());
         self.passed.push(Passed {
             as_own: all.clone().filter(|&at| rules[at].own.passes(&spelling)).collect(),
             as_parent: all.filter(|&at| !rules[at].parent.is_empty() && rules[at].parent.passes(&spelling)).collect(),
@@ -40,8 +41,9 @@ impl KnownNames {
     }
 }
 
-pub fn to_part(rules: &[Rule], known: &mut KnownNames, part: &mut Part) {
-    let names: Vec<usize> = part.timers.iter().map(|timer| known.position(timer.plain_name(), rules)).collect();
+pub fn to_part(known: &mut KnownNames, part: &mut Part) {
+    let names: Vec<usize> = part.timers.iter().map(|timer| known.position(timer.plain_name())).collect();
+    let rules = &known.rules;
     for id in part.outermost_first() {
         let timer = &part.timers[id];
         let as_parent = timer.parent().map_or(&[][..], |parent| &known.passed[names[parent]].as_parent);

@@ -13,13 +13,14 @@
 //! ```
 
 mod apply;
+mod built_in;
 mod parse;
 mod pattern;
 mod rule;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use laggard_model::{Name, Run};
 use rustc_hash::FxHashMap;
@@ -28,39 +29,49 @@ use self::apply::KnownNames;
 pub use self::parse::RuleError;
 use self::rule::Rule;
 
-/// In order of precedence.
-const BUILT_IN: [&str; 2] = [include_str!("../rules/programs.toml"), include_str!("../rules/general.toml")];
+enum Source {
+    BuiltIn,
+    Parsed(Vec<Arc<Rule>>),
+}
 
 /// Rules in order. A timer's kind, role and phase each come from the first rule that fits it and gives one.
 #[derive(Default)]
 pub struct Knowledge {
-    rules: Vec<Rule>,
+    sources: Vec<Source>,
     /// By format. Runs repeat their names, so each is set against the rules once.
     known: Mutex<FxHashMap<Name, KnownNames>>,
 }
 
 impl Knowledge {
     pub fn built_in() -> Self {
-        let files = BUILT_IN.iter().map(|text| Self::parse(text).expect("the built-in rules are valid"));
-        files.fold(Self::default(), Self::then)
+        Self { sources: vec![Source::BuiltIn], ..Self::default() }
     }
 
     pub fn parse(text: &str) -> Result<Self, RuleError> {
-        Ok(Self { rules: parse::rules(text)?, ..Self::default() })
+        let rules = parse::rules(text)?.into_iter().map(Arc::new).collect();
+        Ok(Self { sources: vec![Source::Parsed(rules)], ..Self::default() })
     }
 
     /// These rules, followed by those of `fallback`.
     pub fn then(mut self, fallback: Self) -> Self {
-        self.rules.extend(fallback.rules);
-        Self { rules: self.rules, ..Self::default() }
+        self.sources.extend(fallback.sources);
+        Self { sources: self.sources, ..Self::default() }
+    }
+
+    fn rules_for(&self, format: &Name) -> Vec<Arc<Rule>> {
+        let rules = self.sources.iter().flat_map(|source| match source {
+            Source::BuiltIn => built_in::rules_for(format).into_iter().map(Arc::new).collect(),
+            Source::Parsed(rules) => rules.clone(),
+        });
+        rules.filter(|rule| rule.holds_for(format)).collect()
     }
 
     /// Replaces whatever rules gave the run before, such as those of the release that stored it.
     /// What its files state stays.
     pub fn apply(&self, run: &mut Run) {
         let mut known = self.known.lock().expect("matching does not panic");
-        let names = known.entry(run.format.clone()).or_insert_with(|| KnownNames::new(&self.rules, &run.format));
-        run.parts.iter_mut().for_each(|part| apply::to_part(&self.rules, names, part));
+        let names = known.entry(run.format.clone()).or_insert_with(|| KnownNames::new(self.rules_for(&run.format)));
+        run.parts.iter_mut().for_each(|part| apply::to_part(names, part));
         drop(known);
         apply::to_phase_table(run);
     }

@@ -17,6 +17,12 @@ pub struct Rule {
     pub phase: Option<Option<Phase>>,
 }
 
+impl Rule {
+    pub fn holds_for(&self, format: &Name) -> bool {
+        self.formats.is_empty() || self.formats.contains(format)
+    }
+}
+
 /// Passes a name that fits any of its patterns, or every name if it has none.
 #[derive(Default)]
 pub struct NameTest {
