@@ -41,7 +41,7 @@ fn a_program_s_rule_comes_before_a_general_one_and_holds_for_its_format_alone() 
 
 #[test]
 fn roles_go_by_name_kind_and_parent() {
-    let cases: [(_, &[&str], _, _); 10] = [
+    let cases: [(_, &[&str], _, _); 11] = [
         ("mpip", &["AppTime", "MPITime"], Kind::Umbrella, Some(Role::AllMpi)),
         ("mpip", &["Iallreduce in solve.c:10"], Kind::Mpi, Some(Role::Collective)),
         ("mpip", &["Send in reduce.c:10"], Kind::Mpi, None),
@@ -50,7 +50,8 @@ fn roles_go_by_name_kind_and_parent() {
         ("gptl", &["CPL:RUN_LOOP"], Kind::Unknown, Some(Role::TimeLoop)),
         ("gptl", &["CPL:CLOCK_ADVANCE"], Kind::Unknown, Some(Role::TimeStep)),
         ("table", &["total", "Time_Step"], Kind::Unknown, Some(Role::TimeStep)),
-        ("table", &["newton_solve", "step"], Kind::Unknown, None),
+        ("table", &["newton_solve", "step"], Kind::Unknown, Some(Role::Step)),
+        ("table", &["newton_solve"], Kind::Unknown, Some(Role::Solver)),
         ("table", &["step 2"], Kind::Unknown, None),
     ];
     for (format, names, stated, role) in cases {

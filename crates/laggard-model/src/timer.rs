@@ -30,6 +30,12 @@ pub enum Role {
     TimeStep,
     /// It holds the time steps.
     TimeLoop,
+    /// It is the time step, unless it is in a solver.
+    Step,
+    /// It is the time loop, unless it is in a solver.
+    Loop,
+    /// It iterates, so more steps in it are more work and not a longer run.
+    Solver,
     /// It is all of a rank's time in MPI.
     AllMpi,
     /// It is a collective MPI call.
@@ -37,12 +43,16 @@ pub enum Role {
 }
 
 impl Role {
-    pub const ALL: [Role; 4] = [Role::TimeStep, Role::TimeLoop, Role::AllMpi, Role::Collective];
+    pub const ALL: [Role; 7] =
+        [Role::TimeStep, Role::TimeLoop, Role::Step, Role::Loop, Role::Solver, Role::AllMpi, Role::Collective];
 
     pub fn name(self) -> &'static str {
         match self {
             Role::TimeStep => "time step",
             Role::TimeLoop => "time loop",
+            Role::Step => "step",
+            Role::Loop => "loop",
+            Role::Solver => "solver",
             Role::AllMpi => "all mpi",
             Role::Collective => "collective",
         }

@@ -1,7 +1,7 @@
 //! What changed between two runs, or two sets of repeats, and why.
 
 use itertools::Itertools;
-use laggard_analysis::basis::LengthUnit;
+use laggard_analysis::basis::{AlikeCalls, LengthUnit};
 use laggard_analysis::diff::Difference;
 use laggard_analysis::measures::changes::{self, Change, Status};
 use laggard_analysis::measures::sides::Sides;
@@ -67,6 +67,9 @@ fn headline(sides: &Sides<'_>, style: Style) -> String {
         LengthUnit::Days => " per simulated day",
         _ => " per step",
     };
+    if changes::reversal(sides).is_some() {
+        return format!("Which run is faster depends on the length: {times} at the old run's.");
+    }
     if !sides.has_changed() {
         return format!("The new run takes the same time{per}: {times}.");
     }
@@ -86,6 +89,20 @@ fn unexplained(sides: &Sides<'_>, seconds: f64, style: Style) -> String {
             format!("Unexplained by any timer: {bound}{seconds} ({} of the change).", units::percent(share))
         }
     }
+}
+
+fn alike_calls(sides: &Sides<'_>) -> Option<String> {
+    let AlikeCalls { ratio, rows } = AlikeCalls::of(&sides.basis, sides.new.start)?;
+    // `--per` has meanings of its own for these.
+    let mut names = rows.iter().map(|&row| sides.basis.aligned.unique_name(row));
+    let name = names.find(|name| !["day", "step", "run"].contains(&&**name))?;
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_:.".contains(c));
+    let argument = if is_plain { name.to_string() } else { format!("'{}'", name.replace('\'', r"'\''")) };
+    Some(format!(
+        "The repeated timers have {} times the calls. Nothing states the runs' lengths, so that counts as more or less \
+         work. If {name} runs once a step, use --per {argument}.",
+        units::count((ratio * 100.0).round() / 100.0)
+    ))
 }
 
 /// What a ranking of causes leaves out, and the small print, which ends in `legend`.
@@ -108,7 +125,14 @@ pub(crate) fn remark(sides: &Sides<'_>, changes: &[Change], legend: Option<Strin
         format!("{} is now {}", name(change), basis.aligned.latest(change.row).name)
     });
     let moved = list("Moved in the tree", Status::Moved, &|change| name(change).to_string());
-    [elsewhere, appeared, vanished, hint, renamed, moved].into_iter().flatten().for_each(|text| answer.text(text));
+    let reversal = changes::reversal(sides).map(|ratio| {
+        format!(
+            "At its own length the new run is {}: the time spent once and the time of a step changed in opposite ways.",
+            words::ratio(ratio)
+        )
+    });
+    let remarks = [reversal, alike_calls(sides), elsewhere, appeared, vanished, hint, renamed, moved];
+    remarks.into_iter().flatten().for_each(|text| answer.text(text));
     let (old, new) = (units::plural(sides.old.len(), "old run"), units::plural(sides.new.len(), "new one"));
     let medians = (basis.runs.len() > 2).then(|| format!("Times are medians of {old} and {new}."));
     answer.note(words::paragraph([Some(words::measure(basis)), words::lengths(&basis.lengths), medians, legend]));

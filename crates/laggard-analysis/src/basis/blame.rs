@@ -66,8 +66,8 @@ const CREDIBLE: f64 = 1.25;
 
 /// Where nesting is only likely, less than this share of a row's change is as likely to be a neighbour's as a child's.
 const CONVINCING: f64 = 0.5;
-/// A row that changes this much more than the one that it seems to be in is its neighbour.
-const MOST_CHANGE: f64 = 1.2;
+/// A change of which the mean has less than this share is that of few ranks.
+const NARROW: f64 = 0.25;
 /// The timer that a rank is waited for in is sought among so many of those in which it lost most.
 const MOST_AWAITED: usize = 32;
 
@@ -121,32 +121,28 @@ pub(crate) fn assign(
 /// By row, the part of its mean's gain that is that of the rows inside it, if any are known to be.
 fn in_children(aligned: &Aligned<'_>, nesting: &Nesting, growth: &[Growth]) -> Vec<Option<f64>> {
     let mut in_children: Vec<Option<f64>> = vec![None; growth.len()];
-    // By row, the loss and the gain that the rows which seem to be inside it show, as sizes.
-    let mut shown = vec![[0.0_f64; 2]; growth.len()];
-    // The same of the rows that changed too much to be inside it, and so count for a row further out.
-    let mut passed = shown.clone();
-    for &row in nesting.outermost_first.iter().rev() {
-        let own = growth[row].mean.unwrap_or(0.0);
-        let share = shown[row][usize::from(own > 0.0)] / own.abs();
-        if own != 0.0 && share >= CONVINCING {
-            in_children[row] = Some(own * share.min(1.0));
-        }
-        let Some(link) = nesting.links[row].filter(|link| link.confidence > Confidence::Guessed) else { continue };
-        let (timer, parent) = (aligned.latest(row), aligned.latest(link.parent));
-        if link.confidence == Confidence::Stated {
+    for (row, gain) in growth.iter().enumerate() {
+        if let Some((parent, mean)) = nesting.parent(row, Confidence::Stated).zip(gain.mean) {
             // A child that few ranks run adds little to its parent's mean.
-            let weight = timer.share_of(parent.ranks().filter(|_| parent.gap.is_none()));
-            growth[row].mean.into_iter().for_each(|mean| *in_children[link.parent].get_or_insert(0.0) += mean * weight);
-            continue;
+            let outer = aligned.latest(parent);
+            let weight = aligned.latest(row).share_of(outer.ranks().filter(|_| outer.gap.is_none()));
+            *in_children[parent].get_or_insert(0.0) += mean * weight;
         }
-        let weight = f64::from(timer.ranks().unwrap_or(1)) / f64::from(parent.ranks().unwrap_or(1));
-        let outer = growth[link.parent].mean.unwrap_or(0.0);
-        for (way, sign) in [-1.0, 1.0].into_iter().enumerate() {
-            for change in [shown[row][way].max(sign * own), passed[row][way]].map(|change| weight * change) {
-                let is_neighbour = link.confidence == Confidence::Likely && change > MOST_CHANGE * sign * outer;
-                (if is_neighbour { &mut passed } else { &mut shown })[link.parent][way] += change;
-            }
-        }
+    }
+    let rank_seconds = |row: usize| Some(growth[row].mean? * f64::from(aligned.latest(row).ranks().unwrap_or(1)));
+    let by_mean = nesting.explained(aligned, rank_seconds, |_, _| true);
+    // Where one rank has the change, the means say nothing, but its times in two timers can be compared.
+    let of_one_rank = |row: usize| {
+        let (max, mean) = growth[row].max.zip(growth[row].mean)?;
+        (mean / max < NARROW).then_some(max)
+    };
+    let slowest = |row: usize| {
+        if growth[row].max > Some(0.0) { aligned.latest(row) } else { aligned.rows[row].first() }.max_rank()
+    };
+    let is_on_same_rank = |outer, inner| slowest(outer).is_some() && slowest(outer) == slowest(inner);
+    let by_rank = nesting.explained(aligned, of_one_rank, is_on_same_rank);
+    for (row, share) in by_mean.into_iter().chain(by_rank).filter(|(_, share)| *share >= CONVINCING) {
+        in_children[row] = growth[row].mean.map(|mean| mean * share.min(1.0));
     }
     in_children
 }

@@ -9,12 +9,15 @@
 //! | a longer run | 10, 20 | 100, 200 | twice as long, and its times are halved |
 //! | slower convergence | 10, 10 | 100, 200 | as long, and slower |
 //! | no timer for the step | | 100, 200 | as long, and slower |
+//! | `step` is in `solve` | 100, 200 | 10, 10 | as long, and slower |
+
+use std::cell::LazyCell;
 
 use itertools::Itertools;
 use laggard_model::statistics::lower_median;
 use laggard_model::{Role, Run, Stat};
 
-use super::{Aligned, Confidence, Nesting};
+use super::{Aligned, Basis, Confidence, Nesting};
 use crate::{Error, Result};
 
 /// Of the timers that a loop calls repeatedly, this share must agree on a run's length.
@@ -64,6 +67,64 @@ fn ratio(first: Option<f64>, own: Option<f64>) -> Option<f64> {
     first.zip(own).filter(|&(first, own)| first > 0.0 && own > 0.0).map(|(first, own)| own / first)
 }
 
+/// By row, whether a solver is nearer around it than the time step or loop.
+fn in_solver(aligned: &Aligned<'_>, nesting: &Nesting) -> Vec<bool> {
+    let role = |row: usize| aligned.rows[row].first().role;
+    let tells = |row: usize| matches!(role(row), Some(Role::Solver | Role::TimeStep | Role::TimeLoop));
+    let around = nesting.nearest(Confidence::Guessed, tells);
+    around.into_iter().map(|outer| outer.and_then(role) == Some(Role::Solver)).collect()
+}
+
+/// By row, its role, with [`Role::Step`] and [`Role::Loop`] decided by what they are in.
+pub(super) fn roles<'n>(aligned: &Aligned<'_>, nesting: impl Fn() -> &'n Nesting) -> Vec<Option<Role>> {
+    let in_solver = LazyCell::new(|| in_solver(aligned, nesting()));
+    let decided = |row: usize| match aligned.rows[row].first().role {
+        Some(Role::Step) => (!in_solver[row]).then_some(Role::TimeStep),
+        Some(Role::Loop) => (!in_solver[row]).then_some(Role::TimeLoop),
+        role => role,
+    };
+    (0..aligned.rows.len()).map(decided).collect()
+}
+
+fn time(aligned: &Aligned<'_>, row: usize) -> f64 {
+    aligned.rows[row].first().time(Stat::Mean).unwrap_or(0.0)
+}
+
+pub(super) fn agrees(ratio: f64, with: f64) -> bool {
+    (with / SLACK..=with * SLACK).contains(&ratio)
+}
+
+/// The calls of `run` against the first run's.
+#[derive(Clone, Copy)]
+struct Counts<'c, 'a> {
+    aligned: &'c Aligned<'a>,
+    run: usize,
+}
+
+impl Counts<'_, '_> {
+    fn first(self, row: usize) -> Option<f64> {
+        self.aligned.timer(row, 0)?.calls()
+    }
+
+    /// None for a timer that neither run calls repeatedly.
+    fn ratio(self, row: usize) -> Option<f64> {
+        let (first, own) = (self.first(row), self.aligned.timer(row, self.run)?.calls());
+        ratio(first, own).filter(|_| first > Some(1.0) || own > Some(1.0))
+    }
+
+    /// The ratio that `rows`, which lie in `seconds`, agree on; 1 if they do not.
+    fn agreed(self, rows: &[usize], seconds: f64) -> Option<f64> {
+        let ratios = rows.iter().filter_map(|&row| Some((row, self.ratio(row)?))).collect_vec();
+        let usual = lower_median(ratios.iter().map(|(_, ratio)| *ratio))?;
+        let agreeing = ratios.iter().filter(|(_, ratio)| agrees(*ratio, usual)).count();
+        let keeps_count = |&(row, ratio): &(usize, f64)| {
+            ratio == 1.0 && self.first(row) > Some(2.0) && time(self.aligned, row) >= LARGE * seconds
+        };
+        let is_longer = agreeing as f64 >= AGREEING * ratios.len() as f64 && !agrees(usual, 1.0);
+        Some(if is_longer && !ratios.iter().any(keeps_count) { usual } else { 1.0 })
+    }
+}
+
 /// The rows whose calls tell the steps.
 struct Clocks {
     steps: Vec<usize>,
@@ -73,10 +134,10 @@ struct Clocks {
 
 impl Clocks {
     fn of<'n>(aligned: &Aligned<'_>, nesting: impl Fn() -> &'n Nesting) -> Self {
-        let time = |row: &usize| aligned.rows[*row].first().time(Stat::Mean).unwrap_or(0.0);
-        let largest_first = |role| {
-            let rows = aligned.rows.iter().positions(|row| row.first().role == Some(role));
-            rows.sorted_by(|a, b| time(b).total_cmp(&time(a))).collect_vec()
+        let roles = roles(aligned, &nesting);
+        let largest_first = |wanted| {
+            let rows = roles.iter().positions(|&role| role == Some(wanted));
+            rows.sorted_by(|&a, &b| time(aligned, b).total_cmp(&time(aligned, a))).collect_vec()
         };
         let inside = |outer: usize| {
             (0..aligned.rows.len()).filter(|&row| nesting().parent(row, Confidence::Likely) == Some(outer)).collect()
@@ -86,23 +147,33 @@ impl Clocks {
     }
 
     fn ratio(&self, aligned: &Aligned<'_>, run: usize) -> Option<f64> {
-        let calls = |row: usize, run: usize| aligned.timer(row, run)?.calls();
-        let repeated = |row: usize| {
-            ratio(calls(row, 0), calls(row, run)).filter(|_| calls(row, 0) > Some(1.0) || calls(row, run) > Some(1.0))
-        };
-        let time = |row: usize| aligned.rows[row].first().time(Stat::Mean).unwrap_or(0.0);
-        let of_loop = |(outer, inside): &(usize, Vec<usize>)| {
-            let ratios = inside.iter().filter_map(|&row| Some((row, repeated(row)?))).collect_vec();
-            let usual = lower_median(ratios.iter().map(|(_, ratio)| *ratio))?;
-            let agrees = |ratio: f64, with: f64| (with / SLACK..=with * SLACK).contains(&ratio);
-            let agreeing = ratios.iter().filter(|(_, ratio)| agrees(*ratio, usual)).count();
-            let keeps_count = |&(row, ratio): &(usize, f64)| {
-                ratio == 1.0 && calls(row, 0) > Some(2.0) && time(row) >= LARGE * time(*outer)
-            };
-            let is_longer = agreeing as f64 >= AGREEING * ratios.len() as f64 && !agrees(usual, 1.0);
-            Some(if is_longer && !ratios.iter().any(keeps_count) { usual } else { 1.0 })
-        };
-        self.steps.iter().find_map(|&row| repeated(row)).or_else(|| self.loops.iter().find_map(of_loop))
+        let counts = Counts { aligned, run };
+        let of_loop = |(outer, inside): &(usize, Vec<usize>)| counts.agreed(inside, time(aligned, *outer));
+        self.steps.iter().find_map(|&row| counts.ratio(row)).or_else(|| self.loops.iter().find_map(of_loop))
+    }
+}
+
+/// Calls that differ alike between two runs whose lengths nothing relates. They may count steps.
+pub struct AlikeCalls {
+    pub ratio: f64,
+    /// The largest first.
+    pub rows: Vec<usize>,
+}
+
+impl AlikeCalls {
+    /// Of `run` against the first.
+    pub fn of(basis: &Basis<'_>, run: usize) -> Option<Self> {
+        if basis.lengths.unit != LengthUnit::Unknown {
+            return None;
+        }
+        let (aligned, counts) = (&basis.aligned, Counts { aligned: &basis.aligned, run });
+        let measured = (0..aligned.rows.len()).filter(|&row| basis.is_measured(row)).collect_vec();
+        let ratio = counts.agreed(&measured, basis.totals[0]).filter(|&ratio| ratio != 1.0)?;
+        let in_solver = in_solver(aligned, basis.nesting());
+        let may_count = |&row: &usize| !in_solver[row] && counts.ratio(row).is_some_and(|own| agrees(own, ratio));
+        let rows = measured.into_iter().filter(may_count);
+        let rows = rows.sorted_by(|&a, &b| time(aligned, b).total_cmp(&time(aligned, a))).collect_vec();
+        (!rows.is_empty()).then_some(Self { ratio, rows })
     }
 }
 
@@ -127,7 +198,7 @@ impl Lengths {
             }
             Per::Best | Per::Step => {}
         }
-        let clocks = std::cell::LazyCell::new(|| Clocks::of(aligned, nesting));
+        let clocks = LazyCell::new(|| Clocks::of(aligned, nesting));
         let related = |(at, run): (usize, &&Run)| {
             let days = ratio(runs[0].simulated_days, run.simulated_days).filter(|_| *per == Per::Best);
             (days.map(|ratio| (ratio, LengthUnit::Days)))

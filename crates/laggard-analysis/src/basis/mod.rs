@@ -18,9 +18,10 @@ use laggard_model::{Gap, Run, Stat};
 
 pub use self::align::{Aligned, AlignedTimer, Renames};
 use self::blame::{Blame, Growth};
-pub use self::length::{LengthUnit, Lengths, Per};
+pub use self::length::{AlikeCalls, LengthUnit, Lengths, Per};
 pub use self::measure::{Measure, RunTimes};
 pub use self::nesting::{Confidence, Link, Nesting};
+use self::stretch::{Factor, Stretch};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -42,7 +43,7 @@ pub struct Basis<'a> {
     pub total_row: Option<usize>,
     nesting: OnceLock<Nesting>,
     /// By run and row; empty for a run of the first one's length.
-    factors: Vec<Vec<f64>>,
+    factors: Vec<Vec<Factor>>,
 }
 
 /// The row that measures each run. If a timer that measures one run is in all, under whatever name,
@@ -73,7 +74,8 @@ impl<'a> Basis<'a> {
         let nested = || nesting.get_or_init(|| Nesting::of_aligned(&aligned));
         let lengths = Lengths::of(&runs, &aligned, nested, &options.per)?;
         let of_run = |(run, &ratio): (usize, &f64)| {
-            if ratio == 1.0 { Vec::new() } else { stretch::factors(&runs, &aligned, nested(), run, ratio) }
+            let stretch = || Stretch { runs: &runs, aligned: &aligned, nesting: nested(), run, base: 0, ratio };
+            if ratio == 1.0 { Vec::new() } else { stretch().factors() }
         };
         let factors = lengths.ratios.iter().enumerate().map(of_run).collect_vec();
         let (measure, rows) = measured_rows(&runs, &aligned, &options.measure)?;
@@ -83,7 +85,7 @@ impl<'a> Basis<'a> {
                 None => measure.time(run),
             };
             let (time, ratio) = (time.map_err(|cause| Error::NoTime(run, cause))?, lengths.ratios[at]);
-            Ok(if ratio == 1.0 { time } else { time * rows[at].map_or(1.0 / ratio, |row| factors[at][row]) })
+            Ok(if ratio == 1.0 { time } else { time * rows[at].map_or(1.0 / ratio, |row| factors[at][row].time) })
         };
         let (totals, total_row) = (runs.iter().enumerate().map(total).try_collect()?, rows[0]);
         Ok(Self { runs, aligned, lengths, measure, totals, total_row, nesting, factors })
@@ -98,12 +100,22 @@ impl<'a> Basis<'a> {
     }
 
     fn factor(&self, row: usize, run: usize) -> f64 {
-        self.factors[run].get(row).copied().unwrap_or(1.0)
+        self.factors[run].get(row).unwrap_or(&Factor::ONE).time
     }
 
     /// What brings the run's measured time to the first run's length.
     pub fn stretch(&self, run: usize) -> f64 {
         self.total_row.map_or(1.0 / self.lengths.ratios[run], |row| self.factor(row, run))
+    }
+
+    /// The run's measured time over the first run's, at its own length and not at the first's.
+    pub fn ratio_at_own_length(&self, run: usize) -> f64 {
+        let (at_first_length, ratio) = (self.totals[run] / self.totals[0], 1.0 / self.lengths.ratios[run]);
+        let is_scaled_in_both = |&row: &usize| ratio != 1.0 && self.aligned.timer(row, run).is_some();
+        let Some(row) = self.total_row.filter(is_scaled_in_both) else { return at_first_length };
+        let back =
+            Stretch { runs: &self.runs, aligned: &self.aligned, nesting: self.nesting(), run: 0, base: run, ratio };
+        at_first_length / (self.stretch(run) * back.factors()[row].time)
     }
 
     pub fn time(&self, row: usize, run: usize, stat: Stat) -> Option<f64> {
@@ -129,11 +141,8 @@ impl<'a> Basis<'a> {
     }
 
     pub fn typical_calls(&self, row: usize, runs: Range<usize>) -> Option<f64> {
-        let is_as_first = self.aligned.timers(row).map(|timer| timer.calls()).all_equal();
-        median(self.aligned.timers_in(row, runs).filter_map(|(run, timer)| {
-            let is_scaled = !is_as_first && self.factor(row, run) != 1.0;
-            Some(timer.calls()? / if is_scaled { self.lengths.ratios[run] } else { 1.0 })
-        }))
+        let factor = |run: usize| self.factors[run].get(row).unwrap_or(&Factor::ONE).calls;
+        median(self.aligned.timers_in(row, runs).filter_map(|(run, timer)| Some(timer.calls()? * factor(run))))
     }
 
     /// Whether the row can have a share in the measured time, without being all of it.

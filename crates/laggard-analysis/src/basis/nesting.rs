@@ -11,6 +11,8 @@
 //! physics    40 s   would fit in dynamics, but 60 + 40 fills step, so the two are siblings
 //! ```
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 use laggard_model::{Kind, Part, Stat, Structure, Timer};
 
@@ -23,9 +25,13 @@ const SLACK: f64 = 1.005;
 const LARGE: f64 = 0.1;
 /// Rows fill their parent if they leave no more than this share of it.
 const GAP: f64 = 0.02;
+/// A fit that chance would give more often than this shows nothing.
+const BY_CHANCE: f64 = 0.03;
 /// Many small rows can fill any gap by chance, so only a few large ones are moved up to do so.
 const LEAST_MOVED: f64 = 0.05;
 const MOST_MOVED: usize = 4;
+/// A row whose change is outside these shares of another's is too little to matter, or is its neighbour.
+const INNER_CHANGE: RangeInclusive<f64> = 0.001..=1.2;
 /// Keeps the work in step with the number of rows.
 const MOST_FOLLOWING: usize = 1000;
 
@@ -80,6 +86,13 @@ impl<'a> Listed<'a> {
         Self { timers, sizes: timers.map(|timer| timer.map_or(f64::NAN, size)), stated_parent, structure }
     }
 
+    fn of_aligned(aligned: &Aligned<'a>) -> Vec<Self> {
+        let listed = aligned.rows.iter().enumerate().map(|(at, row)| {
+            Self::new([0, aligned.run_count() - 1].map(|run| aligned.timer(at, run)), row.parent, row.part.structure)
+        });
+        listed.collect()
+    }
+
     /// An umbrella's time is that of rows elsewhere, so it has no place in the order.
     fn is_inferred(&self) -> bool {
         let has_place = self.timers.iter().flatten().next().is_some_and(|timer| timer.kind != Kind::Umbrella);
@@ -107,19 +120,34 @@ impl<'a> Listed<'a> {
     }
 }
 
+/// The share of `of` by which `room` is not 0, in the run in which that is larger.
+fn misfit(room: Sizes, of: Sizes) -> f64 {
+    (room[0] / of[0]).abs().max((room[1] / of[1]).abs())
+}
+
 /// The rows that are children of `outer` and add up to it, if there are such. `following` may all be inside it.
 fn filling(
     rows: &[Listed<'_>],
     outer: &Listed<'_>,
     following: impl Iterator<Item = usize> + Clone,
 ) -> Option<Vec<usize>> {
-    let mut room = outer.sizes;
-    let fits = |&row: &usize| {
+    // Where rows go on past the end of `outer`, that end falls anywhere in one of them, and by chance near its start.
+    let is_no_chance = |room, past: Option<usize>| past.is_none_or(|past| misfit(room, rows[past].sizes) <= BY_CHANCE);
+    let (mut leaves, mut room, mut past) = (Vec::new(), outer.sizes, None);
+    for row in following.clone() {
+        if outer.is_overfull(less(room, rows[row].sizes)) {
+            past = Some(row);
+            break;
+        }
+        // Once it is filled, a far smaller row is as likely to be inside the last one.
+        let is_small = |&last: &usize| !exceeds(rows[row].sizes, LARGE, rows[last].sizes);
+        if outer.is_filled(room) && leaves.last().is_some_and(is_small) {
+            continue;
+        }
         room = less(room, rows[row].sizes);
-        !outer.is_overfull(room)
-    };
-    let leaves = following.clone().take_while(fits).collect_vec();
-    if outer.is_filled(room) {
+        leaves.push(row);
+    }
+    if outer.is_filled(room) && is_no_chance(room, past) {
         return Some(leaves);
     }
     let (mut children, mut inner, mut room) = (Vec::<usize>::new(), Vec::new(), outer.sizes);
@@ -137,14 +165,16 @@ fn filling(
         }
     }
     let largest = |row: &usize| rows[*row].sizes[0].max(rows[*row].sizes[1]);
-    let mut moved = 0;
+    let (choices, mut moved) = (inner.len() as f64, 0);
     for row in inner.into_iter().sorted_by(|a, b| largest(b).total_cmp(&largest(a))) {
         if moved < MOST_MOVED && !outer.is_filled(room) && !outer.is_overfull(less(room, rows[row].sizes)) {
             (room, moved) = (less(room, rows[row].sizes), moved + 1);
             children.push(row);
         }
     }
-    outer.is_filled(room).then_some(children)
+    // The more ways there were to choose them, the better they must fit.
+    let ways: f64 = (0..moved).map(|taken| (choices - taken as f64) / (taken + 1) as f64).product();
+    (outer.is_filled(room) && misfit(room, outer.sizes) * ways <= GAP).then_some(children)
 }
 
 fn infer(rows: &[Listed<'_>]) -> Vec<Option<Link>> {
@@ -196,10 +226,7 @@ impl Nesting {
 
     /// Of several runs' timers. What is inferred holds in both the first run and the last.
     pub fn of_aligned(aligned: &Aligned<'_>) -> Self {
-        let listed = aligned.rows.iter().enumerate().map(|(at, row)| {
-            Listed::new([0, aligned.run_count() - 1].map(|run| aligned.timer(at, run)), row.parent, row.part.structure)
-        });
-        Self::new(&listed.collect_vec())
+        Self::new(&Listed::of_aligned(aligned))
     }
 
     fn new(rows: &[Listed<'_>]) -> Self {
@@ -233,6 +260,45 @@ impl Nesting {
         nearest
     }
 
+    /// The rows of a list in order of first use, each with the share of its `change` that rows which
+    /// may be inside it have, of those that `can_share` it.
+    ///
+    /// A likely link is one choice among several, and a timer with
+    /// several callers fits no tree, so this considers every row that is not known to be a neighbour.
+    pub(super) fn explained(
+        &self,
+        aligned: &Aligned<'_>,
+        change: impl Fn(usize) -> Option<f64>,
+        can_share: impl Fn(usize, usize) -> bool,
+    ) -> Vec<(usize, f64)> {
+        let rows = Listed::of_aligned(aligned);
+        let is_ordered = |&row: &usize| rows[row].is_inferred() && rows[row].structure == Structure::FirstUse;
+        let is_in_both = |&row: &usize| aligned.timers(row).nth(1).is_some();
+        let listed = (0..rows.len()).filter(is_ordered).filter(is_in_both);
+        let changed = listed.map(|row| (row, change(row).unwrap_or(0.0))).collect_vec();
+        let explain = |(position, &(outer, all)): (usize, &(usize, f64))| {
+            let size = |row: usize| rows[row].sizes[usize::from(all > 0.0)];
+            let is_neighbour = |row| self.parent(row, Confidence::Filled).is_some_and(|parent| parent < outer);
+            let mut inside = (changed[position + 1..].iter().take(MOST_FOLLOWING))
+                .take_while(|(row, _)| !is_neighbour(*row) && rows[outer].may_hold(&rows[*row]))
+                .filter(|(row, _)| can_share(outer, *row))
+                .map(|&(row, change)| (size(row), change / all))
+                .filter(|(_, share)| INNER_CHANGE.contains(share))
+                .collect_vec();
+            let packed = |inside: &[(f64, f64)]| {
+                let take = |(room, sum): (f64, f64), &(size, share): &(f64, f64)| {
+                    if size <= room { (room - size, sum + share) } else { (room, sum) }
+                };
+                inside.iter().fold((SLACK * size(outer), 0.0), take).1
+            };
+            // Not all have room: try them as they come, and with those first that change most for their size.
+            let in_order = packed(&inside);
+            inside.sort_by(|a, b| (b.1 / b.0).total_cmp(&(a.1 / a.0)));
+            (outer, in_order.max(packed(&inside)))
+        };
+        changed.iter().enumerate().filter(|(_, (_, change))| *change != 0.0).map(explain).collect()
+    }
+
     /// Whether any link is inferred from the order of first use.
     pub fn goes_by_order(&self) -> bool {
         self.links.iter().flatten().any(|link| matches!(link.confidence, Confidence::Likely | Confidence::Filled))
@@ -263,6 +329,17 @@ mod tests {
     #[test]
     fn rows_that_leave_a_gap_go_in_the_nearest_that_can_hold_them() {
         assert_eq!(parents(&[(100.0, 1.0), (60.0, 9.0), (25.0, 9.0)]), [None, Some(0), Some(1)]);
+    }
+
+    #[test]
+    fn rows_of_several_levels_that_add_up_by_chance_are_not_siblings() {
+        let rows = [(100.0, 1.0), (50.0, 9.0), (30.0, 90.0), (18.5, 90.0), (30.0, 9.0), (10.0, 9.0)];
+        assert_eq!(parents(&rows)[..5], [None, Some(0), Some(1), Some(2), Some(0)]);
+    }
+
+    #[test]
+    fn a_small_row_after_an_only_child_does_not_end_it() {
+        assert_eq!(parents(&[(100.0, 1.0), (99.9, 9.0), (0.05, 9.0), (90.0, 9.0)]), [None, Some(0), Some(1), Some(1)]);
     }
 
     #[test]

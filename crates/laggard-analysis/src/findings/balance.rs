@@ -131,6 +131,27 @@ mod tests {
     }
 
     #[test]
+    fn a_timer_around_the_uneven_one_bounds_the_saving_only_if_it_holds_no_waiting() {
+        let saving = |around: Kind, beside: Kind| {
+            let mut run = run(&[("columns", [74.0, 75.0, 83.0]), ("fluxes", [1.0, 6.0, 50.0]), ("rest", [9.0; 3])]);
+            let timers = &mut run.parts[0].timers;
+            (timers[1].kind, timers[3].kind) = (around, beside);
+            (timers[2].parent, timers[3].parent) = (1.into(), 1.into());
+            detect(&run)[0].seconds
+        };
+        assert_eq!(saving(Kind::Computation, Kind::Unknown), Some(8.0));
+        assert_eq!(saving(Kind::Computation, Kind::Exchange), Some(44.0));
+        assert_eq!(saving(Kind::Unknown, Kind::Unknown), Some(44.0));
+    }
+
+    #[test]
+    fn ranks_with_another_job_are_no_imbalance() {
+        let mut run = run(&[("model", [70.0, 72.0, 90.0]), ("forecast", [50.0, 60.0, 68.0])]);
+        (run.parts[0].timers[2].parent, run.parts[0].timers[2].ranks) = (1.into(), 2.into());
+        assert_eq!(&*detect(&run)[0].timer.unwrap().name, "forecast");
+    }
+
+    #[test]
     fn uneven_waiting_alone_is_not_imbalance() {
         let mut waiting = run(&[("work", [69.0, 70.0, 71.0]), ("halo update", [5.0, 15.0, 30.0])]);
         waiting.parts[0].timers[2].kind = Kind::Exchange;

@@ -132,6 +132,16 @@ pub fn unexplained(sides: &Sides<'_>, changes: &[Change]) -> Option<f64> {
     sides.has_changed().then_some((rest / (new - old)).clamp(0.0, 1.0) * (new - old))
 }
 
+/// The new time over the old at the new run's length, if that goes the other way than at the old one's.
+/// It can where the time spent once and the time of a step changed in opposite ways.
+pub fn reversal(sides: &Sides<'_>) -> Option<f64> {
+    let (basis, run, (old, new)) = (&sides.basis, sides.new.start, sides.totals());
+    let at_own = new / old * basis.ratio_at_own_length(run) / (basis.totals[run] / basis.totals[0]);
+    let changes = [new / old, at_own].map(f64::ln);
+    let is_clear = changes.iter().any(|change| change.abs() >= policy::LEAST_CHANGE);
+    (is_clear && changes[0] * changes[1] < -1e-12).then_some(at_own)
+}
+
 /// The largest change outside the measured time, which is usually in start-up, if it is large enough to be one.
 pub fn elsewhere<'c>(sides: &Sides<'_>, changes: &'c [Change]) -> Option<&'c Change> {
     let is_outside = |change: &&Change| {

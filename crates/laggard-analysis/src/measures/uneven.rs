@@ -1,5 +1,7 @@
 //! The timers in which some rank has more work than the others.
 
+use std::mem::replace;
+
 use itertools::Itertools;
 use laggard_model::{Gap, Kind, Part, Run, Timer, TimerId};
 
@@ -11,7 +13,8 @@ use crate::policy;
 pub struct UnevenTimer<'a> {
     pub id: TimerId,
     pub timer: &'a Timer,
-    /// The slowest rank's time beyond what each would have if the timer's ranks shared the work evenly.
+    /// The slowest rank's time beyond what each would have if the timer's ranks shared the work evenly,
+    /// and no more than that of a timer around it that holds no waiting.
     pub excess: f64,
 }
 
@@ -32,16 +35,30 @@ pub fn timers<'a>(run: &'a Run, part: &'a Part) -> Vec<UnevenTimer<'a>> {
             |child: &Timer| child.ranks() < timer.ranks() && child.mean() > timer.mean().map(|mean| 0.5 * mean);
         children[id].iter().any(|&child| takes_most(&part.timers[child]))
     };
+    let excess_of = |timer: &Timer| {
+        let is_alone = timer.ranks() == Some(1) && timer.gap.is_none();
+        Some(timer.max()? - timer.mean()? / if is_alone { f64::from(run.ranks?) } else { 1.0 })
+    };
+    // Ranks that are light in one part of a computation can be heavy in another. A timer of no known kind
+    // bounds nothing, since it is just as even where the others wait in it for the slow rank.
+    let is_bound = |timer: &Timer| timer.kind == Kind::Computation && timer.gap.is_none();
+    let mut bounds = part.timers.iter().map(|timer| excess_of(timer).filter(|_| is_bound(timer))).collect_vec();
+    for wait in part.timers.iter().positions(|timer| timer.kind.may_wait()) {
+        part.ancestors(wait).for_each(|outer| bounds[outer] = None);
+    }
     let uneven = |(id, timer): (TimerId, &'a Timer)| {
         // The rank that waits longest is a victim.
         let is_in_wait = part.ancestors(id).chain([id]).any(|outer| part.timers[outer].kind.may_wait());
         let is_work = !is_in_wait && timer.kind != Kind::Umbrella && timer.gap != Some(Gap::SomeCalls);
-        let is_alone = timer.ranks() == Some(1) && timer.gap.is_none();
-        let excess = timer.max()? - timer.mean()? / if is_alone { f64::from(run.ranks?) } else { 1.0 };
+        let own = excess_of(timer)?;
+        // A timer with several callers has time outside the one that it is listed under.
+        let around =
+            part.ancestors(id).scan(id, |inner, outer| (!part.timers[replace(inner, outer)].shared).then_some(outer));
+        let excess = around.filter_map(|outer| bounds[outer]).fold(own, f64::min);
         // A rank that ends later than the others shows in the whole run alone.
         let is_measured = Measure::default().contains(part, id) || part.whole == Some(id) && part.run_phase.is_none();
         let counts = is_work && is_measured && !is_divided(id, timer);
-        (counts && !layout::arrives_early(&groups, timer, excess)).then_some(UnevenTimer { id, timer, excess })
+        (counts && !layout::arrives_early(&groups, timer, own)).then_some(UnevenTimer { id, timer, excess })
     };
     part.timers.iter().enumerate().filter_map(uneven).collect()
 }
