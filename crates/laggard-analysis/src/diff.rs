@@ -23,6 +23,23 @@ pub struct Difference<'a> {
 }
 
 impl Difference<'_> {
+    /// The new time less the old.
+    pub fn seconds(&self) -> f64 {
+        let (old, new) = self.sides.totals();
+        new - old
+    }
+
+    /// The new time over the old.
+    pub fn ratio(&self) -> f64 {
+        let (old, new) = self.sides.totals();
+        new / old
+    }
+
+    /// The share of the change that no timer has.
+    pub fn unexplained_share(&self) -> Option<f64> {
+        Some(self.unexplained? / self.seconds())
+    }
+
     /// The changes that are the timers' own, and large enough to list.
     pub fn causes(&self) -> impl Iterator<Item = &Change> {
         let (old, new) = self.sides.totals();

@@ -16,10 +16,10 @@ pub struct Hierarchy<'a> {
     /// Never empty.
     pub points: Vec<PopPoint<'a>>,
     /// At the last of the points.
-    pub verdict: Verdict<'a>,
+    pub diagnosis: Diagnosis<'a>,
 }
 
-pub enum Verdict<'a> {
+pub enum Diagnosis<'a> {
     /// Every factor is good.
     Good,
     /// A summary's bounds do not tell imbalance from communication.
@@ -37,7 +37,7 @@ pub fn pop<'a>(
     for sized in series::sized(runs, options, notices)? {
         let series = Series::new(sized, options, notices)?;
         let points = scalability::points(&series, |run, cause| left_out.push((run, cause)));
-        found.extend(points.last().map(verdict).map(|verdict| Hierarchy { series, points, verdict }));
+        found.extend(points.last().map(diagnosis).map(|diagnosis| Hierarchy { series, points, diagnosis }));
     }
     match left_out.first() {
         Some(&(run, cause)) if found.is_empty() => return Err(Error::NoEfficiency(run, cause)),
@@ -47,7 +47,7 @@ pub fn pop<'a>(
 }
 
 /// Names the factor that loses most.
-fn verdict<'a>(point: &PopPoint<'a>) -> Verdict<'a> {
+fn diagnosis<'a>(point: &PopPoint<'a>) -> Diagnosis<'a> {
     let (metrics, hybrid) = (&point.metrics, point.metrics.hybrid());
     let factors = [
         (PopFactor::Computation, point.computation().map(Bounds::exactly)),
@@ -60,9 +60,9 @@ fn verdict<'a>(point: &PopPoint<'a>) -> Verdict<'a> {
     let factors = factors.sorted_by(|a, b| a.1.middle().total_cmp(&b.1.middle())).collect_vec();
     let ((factor, value), (_, next)) = (factors[0], factors[1]);
     if point.global().unwrap_or(metrics.parallel()).min(value.low) >= policy::GOOD_EFFICIENCY {
-        return Verdict::Good;
+        return Diagnosis::Good;
     } else if value.high > next.low + OVERLAP {
-        return Verdict::Undecided;
+        return Diagnosis::Undecided;
     }
     // The same figures as the findings of a series give.
     let (parallel, elapsed) = (scaling::parallel_losses(point), metrics.times.elapsed * point.stretch);
@@ -74,5 +74,5 @@ fn verdict<'a>(point: &PopPoint<'a>) -> Verdict<'a> {
         PopFactor::Communication => metrics.communication_seconds().low * point.stretch,
         PopFactor::OpenMp | PopFactor::Offload => elapsed * (1.0 - value.high),
     };
-    Verdict::Poor(Box::new(Finding::new(point.run, Cause::WorstFactor { factor, value }, seconds, elapsed)))
+    Diagnosis::Poor(Box::new(Finding::new(point.run, Cause::WorstFactor { factor, value }, seconds, elapsed)))
 }

@@ -109,7 +109,7 @@ pub fn of_run<'a>(run: &'a Run, options: &Options) -> Result<'a, RankReport<'a>>
     };
     let picks = picks.map_err(|cause| Error::NoRanks(run, cause))?;
     let stragglers = telling.map(Stragglers::of).unwrap_or_default();
-    let mut findings = match telling.filter(|spread| spread.timer.is_none() || options.timer.is_some()) {
+    let mut findings = match telling.filter(|_| options.timer.is_some()) {
         Some(spread) => balance::in_spread(spread, &stragglers),
         None => balance::detect(run),
     };

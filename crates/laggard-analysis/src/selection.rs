@@ -33,6 +33,16 @@ impl Globs {
     }
 }
 
+/// `oops::ObsSpace` has `oops::ObsSpace::save` in it, and not `oops::ObsSpaces::ObsSpaces`.
+pub(crate) fn is_in_family(name: &str, family: &str) -> bool {
+    let separates = |c: char| !c.is_alphanumeric();
+    name.strip_prefix(family).is_some_and(|rest| {
+        // Where `::` parts a name, an underscore is inside a part.
+        let at_boundary = if family.contains("::") { rest.starts_with("::") } else { rest.starts_with(separates) };
+        rest.is_empty() || at_boundary || family.ends_with(separates)
+    })
+}
+
 /// The timers that the user asks for.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -84,5 +94,18 @@ impl Selection {
         self.check(basis.runs.iter().copied())?;
         let is_any_left = basis.rows().is_empty() || basis.rows().iter().any(|row| self.allows_row(row));
         if is_any_left { Ok(()) } else { Err(Error::NoTimerMatches(None)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn families_match_whole_name_parts() {
+        assert!(is_in_family("oops::ObsSpace::save", "oops::ObsSpace"));
+        assert!(is_in_family("a:radiation", "a") && is_in_family("a:radiation", "a:"));
+        assert!(!is_in_family("oops::ObsSpaces::ObsSpaces", "oops::ObsSpace"));
+        assert!(!is_in_family("oops::ObsError_old::update", "oops::ObsError"));
     }
 }

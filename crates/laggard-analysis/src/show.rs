@@ -5,6 +5,7 @@ use laggard_model::statistics::descending;
 use laggard_model::tables::TimerRow;
 use laggard_model::{Component, Part, Run, Stat};
 
+use crate::basis::RunTimes;
 use crate::findings::{self, Finding};
 use crate::measures::layout::{self, RankGroup};
 use crate::measures::totals::{self, Total};
@@ -44,7 +45,11 @@ impl<'a> Components<'a> {
     fn of(run: &'a Run) -> Option<Self> {
         let working = run.coupling.components.iter().filter(|component| component.seconds > Some(0.0));
         let working = working.sorted_by(|a, b| descending(a.seconds, b.seconds)).collect_vec();
-        Some(Self { run_time: run.run_time().filter(|_| working.len() > 1)?, working, groups: layout::groups(run) })
+        Some(Self {
+            run_time: RunTimes::of(run).known().filter(|_| working.len() > 1)?,
+            working,
+            groups: layout::groups(run),
+        })
     }
 
     /// The groups that idle, with the share of the run that they do; the one that wastes most first.

@@ -80,6 +80,11 @@ impl IoSums {
     }
 }
 
+/// A time below 0 comes from a faulty timer.
+fn if_sound(seconds: f64) -> Option<f64> {
+    (seconds >= 0.0).then_some(seconds)
+}
+
 /// Wall time in a layer.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct IoTimes {
@@ -98,7 +103,16 @@ impl IoTimes {
 
     /// An estimate of the slowest rank's time: files can have different slowest ranks.
     pub fn by_slowest(&self) -> Option<f64> {
-        Some(self.slowest_own().map_or(0.0, |own| own.1) + self.shared).filter(|&time| time >= 0.0)
+        if_sound(self.most_own() + self.shared)
+    }
+
+    /// The most time that a rank spent on files of its own.
+    pub fn most_own(&self) -> f64 {
+        self.slowest_own().map_or(0.0, |own| own.1)
+    }
+
+    pub fn sound_shared(&self) -> Option<f64> {
+        if_sound(self.shared)
     }
 }
 
@@ -114,6 +128,12 @@ pub struct IoGroup {
     pub time: Option<f64>,
 }
 
+impl IoGroup {
+    pub fn sound_time(&self) -> Option<f64> {
+        if_sound(self.time?)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct IoFile {
     pub id: u64,
@@ -127,4 +147,14 @@ pub struct IoFile {
     pub time: f64,
     /// Reading, writing and metadata, summed over ranks.
     pub seconds: [f64; 3],
+}
+
+impl IoFile {
+    pub fn sound_time(&self) -> Option<f64> {
+        if_sound(self.time)
+    }
+
+    pub fn sound_seconds(&self) -> [Option<f64>; 3] {
+        self.seconds.map(if_sound)
+    }
 }

@@ -88,7 +88,7 @@ impl Run {
         Some(f64::from(self.ranks?) * f64::from(self.threads.unwrap_or(1)))
     }
 
-    /// The slowest rank's time without start-up, where the format tells the two apart.
+    /// The time without start-up that the program quotes, and bases its throughput on. Analyses measure their own.
     pub fn run_time(&self) -> Option<f64> {
         let of_run_phase = || self.main().and_then(|part| part.timers[part.run_phase?].time(Stat::Max));
         self.coupling.run_time.or_else(of_run_phase).or(self.elapsed)

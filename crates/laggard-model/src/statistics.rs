@@ -4,18 +4,36 @@ use std::cmp::Ordering;
 
 use crate::Bounds;
 
-/// The two values between which the quantile at `fraction` lies, and how far it is from the lower.
-fn around(values: &mut [f64], fraction: f64) -> Option<(Bounds, f64)> {
-    let place = fraction * values.len().checked_sub(1)? as f64;
-    let (_, &mut low, above) = values.select_nth_unstable_by(place as usize, f64::total_cmp);
-    let high = if place.fract() == 0.0 { low } else { above.iter().copied().fold(f64::INFINITY, f64::min) };
-    Some((Bounds { low, high }, place.fract()))
+/// Where a quantile lies among sorted values: between the nearest two, as in R and NumPy.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub positions: [usize; 2],
+    /// How far it is from the lower to the higher.
+    part: f64,
+}
+
+impl Place {
+    /// None if `count` is 0.
+    pub fn of(fraction: f64, count: usize) -> Option<Self> {
+        let place = fraction * count.checked_sub(1)? as f64;
+        Some(Self { positions: [place.floor() as usize, place.ceil() as usize], part: place.fract() })
+    }
+
+    /// The quantile, given the values at `positions`.
+    pub fn between(self, [low, high]: [f64; 2]) -> f64 {
+        if low == high { low } else { low + self.part * (high - low) }
+    }
+
+    /// The values at `positions`. Reorders `values`.
+    fn select(self, values: &mut [f64]) -> [f64; 2] {
+        let (_, &mut low, above) = values.select_nth_unstable_by(self.positions[0], f64::total_cmp);
+        [low, if self.part == 0.0 { low } else { above.iter().copied().fold(f64::INFINITY, f64::min) }]
+    }
 }
 
 /// Interpolated between the nearest two values. Reorders `values`.
 pub fn quantile(values: &mut [f64], fraction: f64) -> Option<f64> {
-    around(values, fraction)
-        .map(|(bounds, part)| bounds.exact().unwrap_or(bounds.low + part * (bounds.high - bounds.low)))
+    Place::of(fraction, values.len()).map(|place| place.between(place.select(values)))
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
@@ -24,7 +42,8 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 
 /// The lower of two middle values: one that occurs, and of two ranks or runs the faster one's.
 pub fn lower_median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    around(&mut Vec::from_iter(values), 0.5).map(|(bounds, _)| bounds.low)
+    let mut values = Vec::from_iter(values);
+    Place::of(0.5, values.len()).map(|place| place.select(&mut values)[0])
 }
 
 pub fn range(values: impl IntoIterator<Item = f64>) -> Option<Bounds> {

@@ -27,12 +27,12 @@ pub fn one_line(judged: &Judged) -> String {
 pub fn answer(gate: &Gate<'_>, style: Style) -> Answer {
     let (Gate { sides, total, timers, .. }, mut answer) = (gate, Answer::default());
     let (old, new) = (style.time(total.old), style.time(total.new));
-    let (verdict, ratio) = (word(total.verdict), words::ratio(total.new / total.old));
+    let (verdict, ratio) = (word(total.verdict), words::ratio(total.ratio()));
     answer.title(match timers.first().filter(|_| gate.is_decided_by_timer) {
         Some(worst) => format!("{verdict} in {}; the whole run takes {new} against {old} ({ratio})", worst.timer),
         None => format!("{verdict}: {new} against {old} ({ratio})"),
     });
-    let limit = units::percent(total.limit / total.old);
+    let limit = units::percent(total.limit_share());
     answer.text(match total.noise.map(units::percent) {
         Some(noise) => format!(
             "The {} baseline runs vary by {noise}, so up to {limit} more passes. Each timer has its own limit.",
@@ -43,7 +43,7 @@ pub fn answer(gate: &Gate<'_>, style: Style) -> Answer {
     let why = |judged: &Judged| diff::why(&gate.changes[judged.change?]);
     // Where the run is slower and no one timer is, the causes are still what the reader needs.
     let is_shown = |judged: &&Judged| {
-        let is_large = total.verdict != Verdict::Same && judged.new - judged.old >= policy::LEAST_CHANGE * total.old;
+        let is_large = total.verdict != Verdict::Same && judged.seconds() >= policy::LEAST_CHANGE * total.old;
         judged.is_cause && is_large || judged.verdict != Verdict::Same && timers[0].is_cause == judged.is_cause
     };
     answer.display(
@@ -51,9 +51,9 @@ pub fn answer(gate: &Gate<'_>, style: Style) -> Answer {
             .text("timer", |judged| judged.timer.clone())
             .seconds("old", |judged| judged.old)
             .optional()
-            .seconds("change", |judged| judged.new - judged.old)
+            .seconds("change", |judged| judged.seconds())
             .seconds("limit", |judged| judged.limit)
-            .real("ratio", Unit::Ratio, |judged| judged.new / judged.old)
+            .real("ratio", Unit::Ratio, |judged| judged.ratio())
             .text(
                 "verdict",
                 |judged| if judged.verdict == Verdict::Same { "within limit" } else { word(judged.verdict) },
@@ -71,8 +71,8 @@ pub fn answer(gate: &Gate<'_>, style: Style) -> Answer {
             .text("verdict", |judged| word(judged.verdict))
             .seconds("old", |judged| judged.old)
             .seconds("new", |judged| judged.new)
-            .seconds("change", |judged| judged.new - judged.old)
-            .real("ratio", Unit::Ratio, |judged| judged.new / judged.old)
+            .seconds("change", |judged| judged.seconds())
+            .real("ratio", Unit::Ratio, |judged| judged.ratio())
             .seconds("limit", |judged| judged.limit)
             .real("noise", Unit::Share, |judged| judged.noise)
             .maybe_text("why", |judged| why(judged))

@@ -31,7 +31,7 @@ pub(crate) fn why(change: &Change) -> Option<&'static str> {
 
 pub(crate) fn page(difference: &Difference<'_>, are_chosen: bool, place: Placing, style: Style) -> Answer {
     let (sides, shown, mut answer) = (&difference.sides, shown(difference, are_chosen, style), Answer::default());
-    answer.title(headline(sides, style));
+    answer.title(headline(difference, style));
     place(&difference.findings, style, &mut answer);
     let has_own =
         shown.iter().filter_map(|change| change.blame).any(|blame| blame.own.abs() < 0.95 * blame.seconds.abs());
@@ -48,7 +48,7 @@ pub(crate) fn page(difference: &Difference<'_>, are_chosen: bool, place: Placing
             .maybe_text("why", |change| why(change))
             .build(),
     );
-    difference.unexplained.into_iter().for_each(|seconds| answer.text(unexplained(sides, seconds, style)));
+    unexplained(difference, style).into_iter().for_each(|text| answer.text(text));
     remark(
         sides,
         &difference.changes,
@@ -59,7 +59,8 @@ pub(crate) fn page(difference: &Difference<'_>, are_chosen: bool, place: Placing
     answer
 }
 
-fn headline(sides: &Sides<'_>, style: Style) -> String {
+fn headline(difference: &Difference<'_>, style: Style) -> String {
+    let sides = &difference.sides;
     let (old, new) = sides.totals();
     let times = format!("{} against {}", style.time(new), style.time(old));
     let per = match sides.basis.lengths.unit {
@@ -74,21 +75,20 @@ fn headline(sides: &Sides<'_>, style: Style) -> String {
         return format!("The new run takes the same time{per}: {times}.");
     }
     let noise = if sides.overlap() { ", which is within the spread of the repeats" } else { "" };
-    format!("The new run is {}{per}: {times}{noise}.", words::ratio(new / old))
+    format!("The new run is {}{per}: {times}{noise}.", words::ratio(difference.ratio()))
 }
 
-fn unexplained(sides: &Sides<'_>, seconds: f64, style: Style) -> String {
-    let (old, new) = sides.totals();
-    let share = seconds / (new - old);
-    let is_tree = sides.basis.runs[0].main().is_some_and(|part| part.structure.siblings_add_up());
-    match (share < 0.005, is_tree) {
+fn unexplained(difference: &Difference<'_>, style: Style) -> Option<String> {
+    let (seconds, share) = difference.unexplained.zip(difference.unexplained_share())?;
+    let is_tree = difference.sides.basis.runs[0].main().is_some_and(|part| part.structure.siblings_add_up());
+    Some(match (share < 0.005, is_tree) {
         (true, true) => "The timers leave none of the change unexplained.".to_owned(),
         (true, false) => "The timers leave none of the change unexplained, though they may overlap.".to_owned(),
         (false, _) => {
             let (bound, seconds) = (if is_tree { "" } else { "at least " }, style.time(seconds.abs()));
             format!("Unexplained by any timer: {bound}{seconds} ({} of the change).", units::percent(share))
         }
-    }
+    })
 }
 
 fn alike_calls(sides: &Sides<'_>) -> Option<String> {
@@ -168,14 +168,14 @@ fn table(difference: &Difference<'_>) -> Table {
         .build()
 }
 
-fn summary(Difference { sides, unexplained, .. }: &Difference<'_>) -> Table {
+fn summary(difference @ Difference { sides, unexplained, .. }: &Difference<'_>) -> Table {
     let (basis, (old, new), [old_run, new_run]) = (&sides.basis, sides.totals(), sides.runs());
     Table::of("summary", &[()])
         .text("timer", |()| basis.total_name())
         .seconds("old", |()| old)
         .seconds("new", |()| new)
-        .seconds("change", |()| new - old)
-        .real("ratio", Unit::Ratio, |()| new / old)
+        .seconds("change", |()| difference.seconds())
+        .real("ratio", Unit::Ratio, |()| difference.ratio())
         .seconds("unexplained", |()| *unexplained)
         .text("per", |()| match basis.lengths.unit {
             LengthUnit::Days => "day",
@@ -193,10 +193,10 @@ fn summary(Difference { sides, unexplained, .. }: &Difference<'_>) -> Table {
 
 /// A bar for the whole change, and one for each timer's own.
 pub fn chart(difference: &Difference<'_>, are_chosen: bool, style: Style) -> Chart {
-    let (basis, (old, new)) = (&difference.sides.basis, difference.sides.totals());
+    let basis = &difference.sides.basis;
     let own = shown(difference, are_chosen, style).into_iter();
     let own = own.filter_map(|change| Some((basis.aligned.unique_name(change.row).to_string(), change.own()?)));
-    let bars = std::iter::once((basis.total_name().to_owned(), new - old)).chain(own).collect_vec();
+    let bars = std::iter::once((basis.total_name().to_owned(), difference.seconds())).chain(own).collect_vec();
     let fill = |name: &str, is_slower: bool| {
         let bar = |(at, (_, seconds)): (usize, &(String, f64))| {
             let (length, middle) = (style.unit.convert(*seconds), -(at as f64));
@@ -207,7 +207,7 @@ pub fn chart(difference: &Difference<'_>, are_chosen: bool, style: Style) -> Cha
     };
     let ticks = bars.iter().enumerate().map(|(at, (name, _))| (-(at as f64), name.clone())).collect();
     Chart {
-        title: format!("The new run is {}", words::ratio(new / old)),
+        title: format!("The new run is {}", words::ratio(difference.ratio())),
         x: Axis { label: format!("change ({})", style.unit.symbol()), ..Axis::default() },
         y: Axis { ticks, ..Axis::default() },
         fills: vec![fill("faster", false), fill("slower", true)],

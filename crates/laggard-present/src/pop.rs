@@ -5,7 +5,7 @@ use laggard_analysis::measures::efficiency::Metrics;
 use laggard_analysis::measures::scalability::PopPoint;
 use laggard_analysis::measures::series::Series;
 use laggard_analysis::policy::GOOD_EFFICIENCY;
-use laggard_analysis::pop::{Hierarchy, Verdict};
+use laggard_analysis::pop::{Diagnosis, Hierarchy};
 use laggard_model::{Bounds, Run, Table, Unit, units};
 use laggard_page::{Answer, Block, Conclusion};
 
@@ -13,18 +13,18 @@ use crate::{Style, findings, words};
 
 pub fn answer(hierarchies: &[Hierarchy<'_>], style: Style) -> Answer {
     let mut answer = Answer::default();
-    for Hierarchy { series, points, verdict } in hierarchies {
+    for Hierarchy { series, points, diagnosis } in hierarchies {
         let (last, is_series) = (&points[points.len() - 1], points.len() > 1);
         let size = words::on_axis(&series.axis.name, last.size);
         answer.title(format!("{}: {}", series.name, if is_series { words::extent(series) } else { size.clone() }));
         let (name, overall) = last.global().map_or(("Parallel", last.metrics.parallel()), |global| ("Global", global));
         let lead = format!("{name} efficiency is {overall:.2} at {size}");
-        match verdict {
-            Verdict::Good => answer.text(format!("{lead}, and every factor is above {GOOD_EFFICIENCY}.")),
-            Verdict::Undecided => answer.text(format!(
+        match diagnosis {
+            Diagnosis::Good => answer.text(format!("{lead}, and every factor is above {GOOD_EFFICIENCY}.")),
+            Diagnosis::Undecided => answer.text(format!(
                 "{lead}. A summary cannot tell imbalance from communication here; a report with each rank's time can."
             )),
-            Verdict::Poor(finding) => {
+            Diagnosis::Poor(finding) => {
                 let worded = findings::worded(finding, style);
                 answer.conclude(Conclusion { text: format!("{lead}. {}", worded.text), ..worded });
             }

@@ -76,9 +76,15 @@ pub struct RunTimes {
 
 impl RunTimes {
     pub fn of(run: &Run) -> Self {
+        // A coupled model's summary states its run time and may have no timer for it.
         let known = Measure::default().time(run).ok().or(run.run_time()).filter(|&time| time > 0.0);
         let timers = run.parts.iter().flat_map(|part| &part.timers);
         let measured = known.unwrap_or_else(|| timers.filter_map(|timer| timer.time(Stat::Max)).fold(0.0, f64::max));
         Self { measured, whole: run.elapsed.unwrap_or(0.0).max(measured), are_known: known.is_some() }
+    }
+
+    /// The measured time, if the run has a total.
+    pub fn known(self) -> Option<f64> {
+        self.are_known.then_some(self.measured)
     }
 }

@@ -52,6 +52,21 @@ pub struct Judged {
     has_threshold: bool,
 }
 
+impl Judged {
+    pub fn seconds(&self) -> f64 {
+        self.new - self.old
+    }
+
+    pub fn ratio(&self) -> f64 {
+        self.new / self.old
+    }
+
+    /// The limit as a share of the old time.
+    pub fn limit_share(&self) -> f64 {
+        self.limit / self.old
+    }
+}
+
 pub struct Gate<'a> {
     pub sides: Sides<'a>,
     pub changes: Vec<Change>,

@@ -49,7 +49,7 @@ pub fn idle_ranks(timed: TimedRun<'_>) -> Option<Finding<'_>> {
             .filter(|timer| timer.component.as_deref() == Some(slowest.as_str())),
     );
     let cause =
-        Cause::IdleRanks { idle: idle.clone(), share: 1.0 - idle.busy / timed.run.run_time()?, pace: pace.clone() };
+        Cause::IdleRanks { idle: idle.clone(), share: 1.0 - idle.busy / timed.times.measured, pace: pace.clone() };
     Finding::new(timed.run, cause, seconds, timed.times.measured).about(timer).if_at_least(policy::MUCH_IDLING)
 }
 

@@ -29,6 +29,11 @@ pub fn time(layer: &IoLayer) -> Option<f64> {
     layer.times.as_ref()?.by_slowest().filter(|&time| time > 0.0 || has_sound_timers(layer))
 }
 
+/// The part of [`time`] on files that not all ranks used.
+pub fn unique_time(layer: &IoLayer) -> Option<f64> {
+    time(layer).and(layer.times.as_ref()).map(IoTimes::most_own)
+}
+
 fn has_sound_timers(layer: &IoLayer) -> bool {
     layer.sums.is_none_or(|sums| sums.seconds().is_some())
 }

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use laggard_model::{Component, Run, Timer};
 
+use crate::basis::RunTimes;
+
 /// Neighbouring ranks that run the same components, which take turns on them.
 #[derive(Clone, Debug)]
 pub struct RankGroup<'a> {
@@ -26,7 +28,7 @@ pub fn span(component: &Component) -> Option<(u32, u32)> {
 
 /// Empty unless the place of every component that takes more than 2% of the run is known.
 pub fn groups(run: &Run) -> Vec<RankGroup<'_>> {
-    let (Some(ranks), Some(time)) = (run.ranks, run.run_time()) else { return Vec::new() };
+    let (Some(ranks), Some(time)) = (run.ranks, RunTimes::of(run).known()) else { return Vec::new() };
     let working = run.coupling.components.iter().filter(|component| time_of(component) > 0.001 * time);
     let working = working.sorted_by(|a, b| time_of(b).total_cmp(&time_of(a))).collect_vec();
     if working.is_empty()

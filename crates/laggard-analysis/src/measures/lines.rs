@@ -4,6 +4,7 @@ use itertools::Itertools;
 use laggard_model::{Name, Stat};
 
 use super::series::Series;
+use crate::selection::is_in_family;
 use crate::{Error, Globs, Result};
 
 /// A named time at each size.
@@ -55,27 +56,4 @@ pub fn group<'a>(series: &Series<'_>, family: &str) -> Result<'a, Group> {
     let sum_at = |point| outermost.clone().filter_map(|&row| series.time(row, point, Stat::Mean)).reduce(|a, b| a + b);
     let sum = Line { name: family.into(), times: series.points.iter().map(sum_at).collect(), is_sum: true };
     Ok(Group { sum, members: members.iter().map(|&row| of_row(series, row)).collect() })
-}
-
-/// `oops::ObsSpace` has `oops::ObsSpace::save` in it, and not `oops::ObsSpaces::ObsSpaces`.
-fn is_in_family(name: &str, family: &str) -> bool {
-    let separates = |c: char| !c.is_alphanumeric();
-    name.strip_prefix(family).is_some_and(|rest| {
-        // Where `::` parts a name, an underscore is inside a part.
-        let at_boundary = if family.contains("::") { rest.starts_with("::") } else { rest.starts_with(separates) };
-        rest.is_empty() || at_boundary || family.ends_with(separates)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn families_match_whole_name_parts() {
-        assert!(is_in_family("oops::ObsSpace::save", "oops::ObsSpace"));
-        assert!(is_in_family("a:radiation", "a") && is_in_family("a:radiation", "a:"));
-        assert!(!is_in_family("oops::ObsSpaces::ObsSpaces", "oops::ObsSpace"));
-        assert!(!is_in_family("oops::ObsError_old::update", "oops::ObsError"));
-    }
 }

@@ -38,8 +38,8 @@ fn modules(runs: &[&Run]) -> Table {
         .flag("partial", |row| row.1.partial)
         .real("rate", Unit::Bytes, |row| io::rate(row.1))
         .integer("slowest_rank", |row| Some(own(row.1)?.0))
-        .seconds("unique_time", |row| io::time(row.1).map(|_| own(row.1).map_or(0.0, |own| own.1)))
-        .seconds("shared_time", |row| Some(row.1.times.as_ref()?.shared).filter(|&time| time >= 0.0))
+        .seconds("unique_time", |row| io::unique_time(row.1))
+        .seconds("shared_time", |row| row.1.times.as_ref()?.sound_shared())
         .integer("read", |row| Some(row.2?.read.bytes))
         .unit(Unit::Bytes)
         .integer("written", |row| Some(row.2?.write.bytes))
@@ -74,7 +74,6 @@ fn jobs(report: &IoReport<'_>) -> Table {
 
 fn files(runs: &[&Run]) -> Table {
     let rows = rows(runs, |layer| &layer.files);
-    let known = |seconds: f64| Some(seconds).filter(|&seconds| seconds >= 0.0);
     start("files", &rows)
         .maybe_text("file", |row| row.2.name.clone())
         .text("id", |row| row.2.id.to_string())
@@ -84,10 +83,10 @@ fn files(runs: &[&Run]) -> Table {
         .unit(Unit::Bytes)
         .integer("written", |row| Some(row.2.written))
         .unit(Unit::Bytes)
-        .seconds("time", |row| known(row.2.time))
-        .seconds("read_time", |row| known(row.2.seconds[0]))
-        .seconds("write_time", |row| known(row.2.seconds[1]))
-        .seconds("metadata_time", |row| known(row.2.seconds[2]))
+        .seconds("time", |row| row.2.sound_time())
+        .seconds("read_time", |row| row.2.sound_seconds()[0])
+        .seconds("write_time", |row| row.2.sound_seconds()[1])
+        .seconds("metadata_time", |row| row.2.sound_seconds()[2])
         .build()
 }
 
@@ -96,7 +95,7 @@ fn groups(table: TableBuilder<'_, InLayer<'_, &IoGroup>>) -> Table {
         .integer("files", |row| Some(row.2.files))
         .integer("bytes", |row| Some(row.2.bytes))
         .unit(Unit::Bytes)
-        .seconds("total_time", |row| row.2.time.filter(|&time| time >= 0.0))
+        .seconds("total_time", |row| row.2.sound_time())
         .build()
 }
 

@@ -1,6 +1,6 @@
 //! SQLite's percentile functions, which the bundled library is built without. Each is also a window function.
 
-use laggard_model::statistics;
+use laggard_model::statistics::Place;
 use rusqlite::functions::{Aggregate, Context, FunctionFlags, WindowAggregate};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Error, Result};
@@ -73,10 +73,9 @@ impl Percentile {
     }
 
     fn of(&self, group: &mut Group) -> Option<f64> {
-        let place = group.fraction * group.values.len().checked_sub(1)? as f64;
-        let sorted = group.sorted();
-        let mut around = [place.floor(), place.ceil()].map(|at| sorted[at as usize]);
-        statistics::quantile(&mut around, if self.is_discrete { 0.0 } else { place.fract() })
+        let place = Place::of(group.fraction, group.values.len())?;
+        let around = place.positions.map(|at| group.sorted()[at]);
+        Some(if self.is_discrete { around[0] } else { place.between(around) })
     }
 }
 

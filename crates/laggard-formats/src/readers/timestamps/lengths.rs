@@ -1,5 +1,7 @@
 //! The lengths of a phase's single occurrences, and their exact quantiles.
 
+use laggard_model::statistics::Place;
+
 use super::log::{Nanos, seconds};
 
 /// Sixteen for each power of two.
@@ -54,9 +56,8 @@ impl Quantiles {
             piece.iter().for_each(|nanos| sizes[bucket(nanos)] += 1);
             count += piece.len();
         }
-        let last = count.checked_sub(1)? as f64;
-        let places = [0.5, 0.99, 1.0].map(|fraction| fraction * last);
-        let mut wanted = places.map(|place| [place.floor() as usize, place.ceil() as usize]);
+        let places = [Place::of(0.5, count)?, Place::of(0.99, count)?, Place::of(1.0, count)?];
+        let mut wanted = places.map(|place| place.positions);
         let (mut is_kept, mut kept_so_far) = ([false; BUCKETS], 0);
         // Positions among all lengths become positions among the kept ones.
         for (size, is_kept) in sizes.into_iter().zip(&mut is_kept).filter(|(size, _)| *size > 0) {
@@ -73,10 +74,9 @@ impl Quantiles {
             .flat_map(|piece| piece.iter())
             .filter(|&nanos| is_kept[bucket(nanos)])
             .for_each(|nanos| kept.push(nanos));
-        // Between the two nearest values, as R and NumPy do.
         let [median, p99, max] = std::array::from_fn(|quantile| {
             let [low, high] = wanted[quantile].map(|at| *kept.select_nth_unstable(at).1);
-            seconds(low + (places[quantile].fract() * (high - low) as f64).round() as Nanos)
+            seconds(low + places[quantile].between([0.0, (high - low) as f64]).round() as Nanos)
         });
         Some(Self { count, median, p99, max })
     }
