@@ -263,8 +263,8 @@ impl Nesting {
     /// The rows of a list in order of first use, each with the share of its `change` that rows which
     /// may be inside it have, of those that `can_share` it.
     ///
-    /// A likely link is one choice among several, and a timer with
-    /// several callers fits no tree, so this considers every row that is not known to be a neighbour.
+    /// A likely link is one choice among several, and a timer with several callers fits no tree, so this
+    /// considers every row that is not known to be a neighbour.
     pub(super) fn explained(
         &self,
         aligned: &Aligned<'_>,
