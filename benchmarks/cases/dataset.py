@@ -14,6 +14,7 @@ from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench, Command, Cost, measure, verdict
 
+LOGS = sorted((ROOT / "fixtures/darshan/strong").iterdir())
 LOGS_A_DAY = 500
 LOAD = """
 import pathlib, sys, darshan
@@ -26,8 +27,7 @@ def archive(bench: Bench, count: int) -> Path:
     """Logs that Darshan wrote of 2 to 8 ranks, in a directory for each day."""
 
     def make(directory: Path) -> None:
-        logs = sorted((ROOT / "fixtures/darshan/strong").iterdir())
-        for number, log in enumerate(islice(cycle(logs), count)):
+        for number, log in enumerate(islice(cycle(LOGS), count)):
             day = directory / str(number // LOGS_A_DAY)
             day.mkdir(exist_ok=True)
             shutil.copy(log, day / f"user_halo_id{number}.darshan")
@@ -40,7 +40,9 @@ def first_and_second(bench: Bench, logs: Path, count: int) -> tuple[Cost, Cost]:
         command: Command = [bench.laggard, "export", logs, "--dataset", dataset]
         costs = measure(command), measure(command)
         assert subprocess.check_output(command, text=True).split()[-2:] == [str(count), "unchanged."]
-        assert bench.table("result", "sql", "SELECT count(*) AS n FROM runs", dataset) == [{"n": count}]
+        # Each log is stored, and the commands count its copies once.
+        (runs,) = bench.table("result", "sql", "SELECT count(*) AS n FROM runs", dataset)
+        assert runs["n"] == len(LOGS)
         return costs
 
 

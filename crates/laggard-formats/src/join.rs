@@ -4,17 +4,37 @@ use laggard_model::{Diagnostic, Level, Origin, Run};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::input::Provenance;
+use crate::namesakes::Namesakes;
 use crate::sink::{Joiner, Sink};
-use crate::{Input, limits, set_up};
+use crate::{Input, limits, quotations, readers, set_up};
 
-/// An exported run, which has a label, already has all that its files stated.
-fn add_machine(run: &mut Run) {
-    if let Some(host) = run.usage.ranks.first().and_then(|rank| rank.host.clone()).filter(|_| run.label.is_empty()) {
+/// What all formats show of a job in the same way.
+fn add_evidence(run: &mut Run) {
+    run.job.witness = readers::witness(run);
+    if let Some(host) = run.usage.ranks.first().and_then(|rank| rank.host.clone()) {
         set_up::host(run, &host, Origin { file: run.source().into(), line: 0 });
     }
 }
 
-pub fn join(sinks: Vec<Sink>) -> Input {
+pub fn join(mut sinks: Vec<Sink>) -> Input {
+    let mut passed_over = Vec::new();
+    for document in sinks.extract_if(.., |sink| sink.provenance == Provenance::Document) {
+        let file = document.file().to_owned();
+        passed_over.extend(make_runs(vec![document]).runs.iter().any(quotations::has_times).then_some(file));
+    }
+    let namesakes = Namesakes::take_from(&mut sinks);
+    passed_over.extend(sinks.iter().filter(|sink| sink.has_excerpts).map(|sink| sink.file().to_owned()));
+    let searched = sinks.iter().filter(|sink| sink.is_log && !sink.provenance.is_expected());
+    let searched = searched.map(|sink| sink.file().to_owned()).collect();
+    let mut input = make_runs(sinks);
+    passed_over.extend(quotations::sift(&mut input, &searched));
+    input.runs.iter_mut().for_each(|run| namesakes.add_to(run));
+    input.diagnostics.extend(quotations::note(passed_over));
+    input
+}
+
+fn make_runs(sinks: Vec<Sink>) -> Input {
     let mut diagnostics = Vec::new();
     let mut jobs: Vec<(Joiner, Vec<_>)> = Vec::new();
     let mut position = FxHashMap::default();
@@ -36,7 +56,9 @@ pub fn join(sinks: Vec<Sink>) -> Input {
             let mut runs = join(pieces, &mut diagnostics);
             runs.retain_mut(|run| {
                 run.complete &= !run.sources.iter().any(|source| with_gaps.contains(source));
-                add_machine(run);
+                if !run.is_exported() {
+                    add_evidence(run);
+                }
                 let refusal = limits::check_run(run).err().map(|error| format!("cannot be read: {error}"));
                 diagnostics
                     .extend(refusal.iter().map(|text| Diagnostic::new(Level::Error, text).in_file(run.source())));

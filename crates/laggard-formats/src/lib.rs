@@ -7,15 +7,16 @@
 //! }
 //! ```
 
-mod echo;
 mod fields;
 mod format;
 mod gather;
 mod input;
 mod join;
 mod limits;
+mod namesakes;
 mod naming;
 mod options;
+mod quotations;
 mod readers;
 mod registry;
 mod report;

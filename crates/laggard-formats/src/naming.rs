@@ -4,15 +4,12 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 use laggard_model::Run;
+use laggard_model::file_name::without_compression_ending;
 use rustc_hash::FxHashMap;
 
 /// Numbers in paths compare by value, so `run9` comes before `run10`.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     natord::compare(a, b).then_with(|| a.cmp(b))
-}
-
-pub fn without_compression_ending(path: &str) -> &str {
-    [".gz", ".xz", ".bz2", ".zst"].iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path)
 }
 
 pub fn label(runs: &mut [Run]) {

@@ -1,7 +1,7 @@
 //! One printed table of timers on its way to being a run.
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Origin, Part, Rate, Run, Stat, Structure, Table, Timer, TimerId, Unit, units};
+use laggard_model::{Echo, Origin, Part, Rate, Run, Stat, Structure, Table, Timer, TimerId, Unit, units};
 
 use crate::format::Line;
 use crate::set_up;
@@ -136,14 +136,17 @@ pub fn timers(run: &Run) -> &[Timer] {
     run.main().map_or(&[], |part| &part.timers)
 }
 
-pub fn warning_if_incomplete(run: &Run) -> Option<Diagnostic> {
-    let text = "the run is incomplete: it did not reach its end, or its report is cut short or damaged";
-    let warning = (!run.complete).then(|| Diagnostic::warning(text).in_file(run.source()))?;
-    Some(Diagnostic { line: timers(run).last().map(|timer| timer.origin.line), ..warning })
-}
-
 /// Hands over a run that needs no other file.
 pub fn deliver(run: Run, sink: &mut Sink) {
-    sink.diagnostics.extend(warning_if_incomplete(&run));
+    sink.diagnostics.extend(run.warning_if_incomplete());
+    sink.run(run);
+}
+
+/// Hands over a run that another file may repeat. Whether it is incomplete is known only once they are joined.
+pub fn deliver_echo(mut run: Run, echo: Echo, sink: &mut Sink) {
+    if matches!(&echo, Echo::Times(times) if times.is_empty()) {
+        return deliver(run, sink);
+    }
+    run.job.echo = Some(echo);
     sink.run(run);
 }

@@ -3,9 +3,10 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use laggard_model::{Diagnostic, Origin, Part, Run, SharedText, units};
+use laggard_model::{Diagnostic, Echo, Origin, Part, Run, SharedText, file_name, units};
 
 use crate::Options;
+use crate::input::Provenance;
 use crate::limits::LONGEST_LINE;
 
 /// A damaged table can fail on every row.
@@ -24,8 +25,14 @@ pub(crate) trait Piece: Any + Send + Sized {
 
 impl Piece for Run {
     fn links(&self, _: &str) -> Vec<String> {
-        // Only a digest is joined with another report.
-        self.job.keys().filter(|_| self.job.digest.is_some()).collect()
+        let mut links: Vec<String> = self.job.keys().filter(|_| self.job.digest.is_some()).collect();
+        if let Some(Echo::Times(times)) = &self.job.echo {
+            links.extend(times.first().map(|first| format!("{} {first}", self.format)));
+        }
+        if self.job.echo.is_some() && crate::readers::is_log_of_a_rank(self.source()) {
+            links.push(format!("{}{} ranks", file_name::split(self.source()).0, self.format));
+        }
+        links
     }
 
     fn join(runs: Vec<Run>, _: &mut Vec<Diagnostic>) -> Vec<Run> {
@@ -48,6 +55,13 @@ pub struct Sink {
     pub(crate) options: Arc<Options>,
     pub(crate) pieces: Vec<AnyPiece>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) provenance: Provenance,
+    /// It was searched for reports, and is no file of one format.
+    pub(crate) is_log: bool,
+    /// A reader left out lines that were cut from reports.
+    pub(crate) has_excerpts: bool,
+    /// Of its bytes, unpacked.
+    pub(crate) checksum: u32,
     /// Reading stopped at an error.
     pub(crate) has_failed: bool,
     /// Text was lost where no reader could see it, so the file's runs are incomplete.
@@ -64,6 +78,10 @@ impl Sink {
             options: options.clone(),
             pieces: Vec::new(),
             diagnostics: Vec::new(),
+            provenance: Provenance::Named,
+            is_log: false,
+            has_excerpts: false,
+            checksum: 0,
             has_failed: false,
             has_gap: false,
             long_lines: None,
@@ -77,13 +95,12 @@ impl Sink {
 
     /// The file's path without the ending that compression gave it.
     pub fn plain_file(&self) -> &str {
-        crate::naming::without_compression_ending(&self.file)
+        file_name::without_compression_ending(&self.file)
     }
 
     /// The file's directory, with its last slash, and its name.
     pub fn directory_and_name(&self) -> (&str, &str) {
-        let file = self.plain_file();
-        file.split_at(file.rfind('/').map_or(0, |slash| slash + 1))
+        file_name::split(self.plain_file())
     }
 
     pub fn origin(&self, line: u64) -> Origin {
@@ -94,6 +111,12 @@ impl Sink {
     pub fn run(&mut self, mut run: Run) {
         run.parts.iter_mut().for_each(Part::compact);
         self.piece(self.file.to_string(), run);
+    }
+
+    /// Whether to leave out lines that `grep` or the like cut from a report. A search does.
+    pub fn passes_over_excerpt(&mut self) -> bool {
+        self.has_excerpts |= !self.provenance.is_expected();
+        self.has_excerpts
     }
 
     pub(crate) fn piece<P: Piece>(&mut self, job: String, piece: P) {
@@ -125,7 +148,8 @@ impl Sink {
     }
 
     /// Long lines are of no interest in a file that a search only passed over.
-    pub(crate) fn close(&mut self, is_expected: bool) {
+    pub(crate) fn close(&mut self) {
+        let is_expected = self.provenance.is_expected();
         if let Some((line, count)) = self.long_lines.filter(|_| is_expected || !self.pieces.is_empty()) {
             let lines = units::plural(count, "line");
             self.warn(line, format!("left out {lines} of over {} KiB, which is the limit", LONGEST_LINE >> 10));

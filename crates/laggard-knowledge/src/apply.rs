@@ -67,9 +67,10 @@ pub fn to_part(known: &mut KnownNames, part: &mut Part) {
     }
 }
 
-/// The table `phases` repeats the kinds of the main part's timers.
+/// The table `phases` repeats the kinds of the timers that the timestamps gave.
 pub fn to_phase_table(run: &mut Run) {
-    let Some((mut rows, part)) = PhaseTimes::of(run).zip(run.main()) else { return };
+    let of_marks = run.parts.iter().find(|part| part.own_format() == Some("timestamps"));
+    let Some((mut rows, part)) = PhaseTimes::of(run).zip(of_marks.or(run.main())) else { return };
     let kinds: FxHashMap<Name, Kind> = (0..part.timers.len()).map(|id| (part.path(id), part.timers[id].kind)).collect();
     for row in &mut rows {
         row.kind = kinds.get(&row.path).copied().unwrap_or(row.kind);

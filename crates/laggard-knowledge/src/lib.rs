@@ -70,8 +70,13 @@ impl Knowledge {
     /// What its files state stays.
     pub fn apply(&self, run: &mut Run) {
         let mut known = self.known.lock().expect("matching does not panic");
-        let names = known.entry(run.format.clone()).or_insert_with(|| KnownNames::new(self.rules_for(&run.format)));
-        run.parts.iter_mut().for_each(|part| apply::to_part(names, part));
+        for part in &mut run.parts {
+            let format = part.own_format().map_or_else(|| run.format.clone(), Name::from);
+            apply::to_part(
+                known.entry(format).or_insert_with_key(|format| KnownNames::new(self.rules_for(format))),
+                part,
+            );
+        }
         drop(known);
         apply::to_phase_table(run);
     }

@@ -15,6 +15,58 @@ pub struct JobEvidence {
     pub start_up: Option<f64>,
     /// Some if the report was worked out from another, and adds the job's set-up to that.
     pub digest: Option<Digest>,
+    /// Some if the program prints the same times to several files, such as its log and the screen.
+    pub echo: Option<Echo>,
+    /// None if it is never joined with a report of another format, as a table or an export is not.
+    pub witness: Option<Witness>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Echo {
+    /// The times that it printed, in order. A killed run's buffered copy ends sooner.
+    Times(Vec<f64>),
+    /// It has no times, and is one of the files that a job's ranks leave in one directory.
+    OfRank,
+}
+
+/// Who wrote a report, which decides what else can be of its job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Witness {
+    pub kind: WitnessKind,
+    /// Of a job's reports, the lowest says most. It goes by format, so that all runs of a series choose alike.
+    pub precedence: usize,
+    pub dating: Dating,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WitnessKind {
+    /// A job has only one.
+    Program,
+    Library,
+    /// A library that only some of the job's ranks may use.
+    Component,
+    /// Timestamps, which may span any part of the run.
+    Marks,
+    /// It watches the process from outside, and so for a little longer.
+    Profiler,
+}
+
+/// What a report's date is the date of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dating {
+    Start,
+    /// The start, perhaps in another time zone than the machine's.
+    UniversalStart,
+    End,
+    /// Some moment between the job's launch and its end.
+    Loose,
+}
+
+impl Witness {
+    /// Reports in separate files whose elapsed times fail this are never of one job, unless one is of marks.
+    pub fn are_about_as_long(a: f64, b: f64) -> bool {
+        (a - b).abs() <= 0.1 * a.max(b) + 3.0
+    }
 }
 
 /// What a digest printed that the report behind it can check or complete.
@@ -64,6 +116,12 @@ pub enum JoinReason {
     SameId,
     /// It has the job's start-up time, which no other job has.
     SameStartUp,
+    /// The program printed the same times to it.
+    SameTimes,
+    /// It is of another format, in the same file.
+    SameLog,
+    /// It is of another format, lies in the same directory, and agrees in size and time.
+    SameDirectory,
 }
 
 impl JoinReason {
@@ -71,6 +129,9 @@ impl JoinReason {
         match self {
             JoinReason::SameId => "same job id",
             JoinReason::SameStartUp => "same start-up time",
+            JoinReason::SameTimes => "same times",
+            JoinReason::SameLog => "same log",
+            JoinReason::SameDirectory => "same directory and time",
         }
     }
 }

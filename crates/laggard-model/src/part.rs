@@ -63,6 +63,17 @@ impl Part {
         Self { name: name.into(), structure, ..Self::default() }
     }
 
+    /// Names it for a run whose main part is of another format: `petsc report`, or `ipm report: regions`.
+    pub fn name_after(&mut self, format: &str) {
+        let own = if self.name == "run" { String::new() } else { format!(": {}", self.name) };
+        self.name = format!("{format} report{own}").into();
+    }
+
+    /// The format that it was [named after](Self::name_after).
+    pub fn own_format(&self) -> Option<&str> {
+        self.name.split(':').next()?.strip_suffix(" report").filter(|format| !format.contains(' '))
+    }
+
     pub fn push(&mut self, timer: Timer) -> TimerId {
         self.timers.push(timer);
         self.timers.len() - 1

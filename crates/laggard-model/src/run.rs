@@ -1,4 +1,4 @@
-use crate::{Coupling, Factor, FactorOrigin, IoLayer, JobEvidence, Join, Name, Part, Stat, Table, Usage};
+use crate::{Coupling, Diagnostic, Factor, FactorOrigin, IoLayer, JobEvidence, Join, Name, Part, Stat, Table, Usage};
 
 /// Climate models' usual calendar has no leap years.
 const DAYS_A_YEAR: f64 = 365.0;
@@ -81,6 +81,18 @@ impl Run {
     /// The part that analyses use. A killed run may have none.
     pub fn main(&self) -> Option<&Part> {
         self.parts.first()
+    }
+
+    pub fn warning_if_incomplete(&self) -> Option<Diagnostic> {
+        let text = "the run is incomplete: it did not reach its end, or its report is cut short or damaged";
+        let warning = (!self.complete).then(|| Diagnostic::warning(text).in_file(self.source()))?;
+        let last = self.main().and_then(|part| part.timers.last());
+        Some(Diagnostic { line: last.map(|timer| timer.origin.line), ..warning })
+    }
+
+    /// Whether it was read from an export. Only such a run has a label before the runs are arranged.
+    pub fn is_exported(&self) -> bool {
+        !self.label.is_empty()
     }
 
     /// Ranks times threads; a rank whose thread count is unknown counts as one core.

@@ -65,6 +65,9 @@ stored_enum! {
     JoinReason {
         SameId => SameId,
         SameStartUp => SameStartUp,
+        SameTimes => SameTimes,
+        SameLog => SameLog,
+        SameDirectory => SameDirectory,
     }
 }
 

@@ -1,4 +1,4 @@
-//! From paths to runs: the formats read, the catalog joins jobs and drops copies, and the rules say what the timers are.
+//! From paths to runs: the formats read, the catalog joins jobs and folds copies, and the rules say what the timers are.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 use laggard_model::Run;
 
 /// Reports date a job by its launch, its start or its end. This much, in seconds, may lie outside its elapsed time.
-const LAUNCH_TIME: f64 = 600.0;
+pub const LAUNCH_TIME: f64 = 600.0;
 
 #[derive(Clone, Copy)]
 pub enum Contradiction {
@@ -18,7 +18,7 @@ pub enum Contradiction {
     Times,
 }
 
-fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+pub fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
     a.zip(b).is_some_and(|(a, b)| a != b)
 }
 

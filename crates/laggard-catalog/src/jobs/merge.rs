@@ -1,6 +1,7 @@
 //! Makes one run of a job's reports.
 
-use laggard_model::{Diagnostic, Digest, Join, Run, units};
+use laggard_model::{Diagnostic, Digest, Join, Run, Usage, units};
+use rustc_hash::FxHashSet;
 
 /// The first report that is no digest gives the timers, and others like it are its copies.
 pub fn into_run(mut reports: Vec<Run>, joins: Vec<Join>, diagnostics: &mut Vec<Diagnostic>) -> Option<Run> {
@@ -10,7 +11,7 @@ pub fn into_run(mut reports: Vec<Run>, joins: Vec<Join>, diagnostics: &mut Vec<D
         return digest.inspect(|digest| diagnostics.extend(wrong_length(digest, digest)));
     };
     run.joins.extend(joins);
-    measured.flat_map(|copy| copy.sources).for_each(|source| run.add_source(&source));
+    measured.for_each(|copy| add_files(&mut run, &copy));
     if let Some(digest) = digest {
         add_set_up(&mut run, &digest);
         diagnostics.extend(wrong_length(&run, &digest));
@@ -18,8 +19,44 @@ pub fn into_run(mut reports: Vec<Run>, joins: Vec<Join>, diagnostics: &mut Vec<D
     Some(run)
 }
 
+/// The report that says most gives the main part, and the others what it lacks.
+pub fn across_formats(mut reports: Vec<Run>, joins: Vec<Join>) -> Option<Run> {
+    reports.sort_by_key(|report| (report.main().is_none(), report.job.witness.map(|witness| witness.precedence)));
+    let mut reports = reports.into_iter();
+    let mut run = reports.next()?;
+    run.joins.extend(joins);
+    for mut other in reports {
+        add_files(&mut run, &other);
+        run.add_facts_of(&other);
+        other.parts.iter_mut().for_each(|part| part.name_after(&other.format));
+        run.parts.append(&mut other.parts);
+        run.joins.append(&mut other.joins);
+        run.remarks.append(&mut other.remarks);
+        run.tables_on_request.append(&mut other.tables_on_request);
+        if run.usage == Usage::default() {
+            run.usage = other.usage;
+        }
+        run.io = run.io.or(other.io);
+        for table in other.tables {
+            match run.tables.iter_mut().find(|known| known.name == table.name) {
+                Some(known) => known.append(table),
+                None => run.tables.push(table),
+            }
+        }
+    }
+    Some(run)
+}
+
+fn add_files(run: &mut Run, other: &Run) {
+    let known: FxHashSet<&String> = run.files().collect();
+    let [sources, copies] = [&other.sources, &other.copies]
+        .map(|files| files.iter().filter(|file| !known.contains(file)).cloned().collect::<Vec<_>>());
+    run.sources.extend(sources);
+    run.copies.extend(copies);
+}
+
 fn add_set_up(run: &mut Run, digest: &Run) {
-    digest.sources.iter().for_each(|source| run.add_source(source));
+    add_files(run, digest);
     run.case.clone_from(&digest.case);
     run.date = digest.date.clone().or(run.date.take());
     run.job.id = run.job.id.take().or(digest.job.id.clone());

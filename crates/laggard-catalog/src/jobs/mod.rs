@@ -3,19 +3,33 @@
 //! Each reason for a join proposes pairs of jobs. A pair is joined unless its reports contradict one another, and
 //! the run records the reason.
 
+mod companions;
 mod contradiction;
+mod echoes;
 mod merge;
 #[cfg(test)]
 mod tests;
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, JobEvidence, Join, JoinReason, Run};
+use laggard_model::{Diagnostic, JobEvidence, Join, JoinReason, Level, Run};
 use rustc_hash::FxHashSet;
 
 use self::contradiction::Contradiction;
+pub(crate) use self::contradiction::differ;
+use crate::copies;
+
+/// What ties a digest to the report behind it.
+struct Tie {
+    reason: JoinReason,
+    key: fn(&JobEvidence) -> Option<String>,
+    shared: &'static str,
+}
 
 /// The strongest first.
-const REASONS: [JoinReason; 2] = [JoinReason::SameId, JoinReason::SameStartUp];
+const TIES: [Tie; 2] = [
+    Tie { reason: JoinReason::SameId, key: JobEvidence::id_key, shared: "job id" },
+    Tie { reason: JoinReason::SameStartUp, key: JobEvidence::start_up_key, shared: "start-up time" },
+];
 
 /// The reports that are known so far to be of one job.
 #[derive(Default)]
@@ -29,12 +43,8 @@ impl Job {
         self.reports.iter().any(|report| report.job.digest.is_some())
     }
 
-    fn key(&self, reason: JoinReason) -> Option<String> {
-        let key = match reason {
-            JoinReason::SameId => JobEvidence::id_key,
-            JoinReason::SameStartUp => JobEvidence::start_up_key,
-        };
-        self.reports.iter().find_map(|report| key(&report.job))
+    fn key(&self, tie: &Tie) -> Option<String> {
+        self.reports.iter().find_map(|report| (tie.key)(&report.job))
     }
 
     fn source(&self) -> &str {
@@ -42,22 +52,37 @@ impl Job {
     }
 }
 
-/// Makes runs of reports, which come in the order of their files. Joins that are refused are noted.
+/// Makes runs of reports, which come in the order of their files.
 pub fn join(reports: Vec<Run>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
+    // Copies go before the joins that ask whether a report is the only one of its kind.
+    let reports = copies::fold(echoes::join(reports, diagnostics));
+    let runs = companions::join(join_digests(reports, diagnostics));
+    let mut copies: FxHashSet<&String> = runs.iter().flat_map(|run| &run.copies).collect();
+    if !copies.is_empty() {
+        runs.iter().flat_map(|run| &run.sources).for_each(|source| _ = copies.remove(source));
+        // What is wrong with a copy is said of its original.
+        diagnostics
+            .retain(|said| said.level == Level::Error || said.file.as_ref().is_none_or(|it| !copies.contains(it)));
+    }
+    runs
+}
+
+/// Joins that are refused are noted.
+fn join_digests(reports: Vec<Run>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
     let mut jobs = reports.into_iter().map(|report| Job { reports: vec![report], joins: Vec::new() }).collect_vec();
     let mut refused = FxHashSet::default();
-    for reason in REASONS {
-        for (measured, digest) in proposals(&jobs, reason) {
+    for tie in &TIES {
+        for (measured, digest) in proposals(&jobs, tie) {
             let Ok([measured, digest]) = jobs.get_disjoint_mut([measured, digest]) else { continue };
             let mut pairs = measured.reports.iter().cartesian_product(&digest.reports);
             if let Some(contradiction) = pairs.find_map(|(a, b)| Contradiction::between(a, b)) {
                 if refused.insert([measured.source(), digest.source()].map(str::to_owned)) {
-                    diagnostics.push(refusal(measured, digest, reason, contradiction));
+                    diagnostics.push(refusal(measured, digest, tie, contradiction));
                 }
                 continue;
             }
             let Job { reports, joins } = std::mem::take(digest);
-            measured.joins.push(Join { source: reports[0].source().to_owned(), reason });
+            measured.joins.push(Join { source: reports[0].source().to_owned(), reason: tie.reason });
             measured.joins.extend(joins);
             measured.reports.extend(reports);
         }
@@ -67,22 +92,19 @@ pub fn join(reports: Vec<Run>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
 }
 
 /// Pairs of a job that has no digest and one that has, by position. No job is in two.
-fn proposals(jobs: &[Job], reason: JoinReason) -> Vec<(usize, usize)> {
-    let alike = jobs.iter().enumerate().filter_map(|(at, job)| Some((job.key(reason)?, at))).into_group_map();
+fn proposals(jobs: &[Job], tie: &Tie) -> Vec<(usize, usize)> {
+    let alike = jobs.iter().enumerate().filter_map(|(at, job)| Some((job.key(tie)?, at))).into_group_map();
     let pairs = alike.into_values().flat_map(|alike| {
         // A time is weak evidence: among three jobs that share it, it cannot say which two are one.
-        let is_clear = reason == JoinReason::SameId || alike.len() == 2;
+        let is_clear = tie.reason == JoinReason::SameId || alike.len() == 2;
         let (digests, measured): (Vec<usize>, Vec<usize>) = alike.iter().partition(|&&at| jobs[at].has_digest());
         measured.into_iter().zip(digests).filter(move |_| is_clear)
     });
     pairs.sorted().collect()
 }
 
-fn refusal(measured: &Job, digest: &Job, reason: JoinReason, contradiction: Contradiction) -> Diagnostic {
-    let shared = match reason {
-        JoinReason::SameId => "job id",
-        JoinReason::SameStartUp => "start-up time",
-    };
+fn refusal(measured: &Job, digest: &Job, tie: &Tie, contradiction: Contradiction) -> Diagnostic {
+    let shared = tie.shared;
     let text = format!("it has the {shared} of {}, but is taken for another run: {contradiction}", digest.source());
     Diagnostic::note(text).in_file(measured.source())
 }

@@ -7,7 +7,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use laggard_model::{Diagnostic, units};
 
 use super::clean::{self, Cleaned};
-use super::{Content, GLANCE, glance, has_usual_name, label, scan};
+use super::{Content, GLANCE, Provenance, glance, label, scan};
 use crate::format::{Method, ReadFile};
 use crate::limits::{self, MOST_PASSED_OVER};
 use crate::sink::Sink;
@@ -18,7 +18,7 @@ const SECOND_GLANCE: u64 = 256 << 10;
 const MOST_NOTE_LINES: usize = 10;
 
 /// `rest` is what follows `head`.
-pub fn read(head: &[u8], rest: &mut dyn Read, named: bool, sink: &mut Sink) -> io::Result<Content> {
+pub fn read(head: &[u8], rest: &mut dyn Read, sink: &mut Sink) -> io::Result<Content> {
     let mut whole = head.chain(rest);
     for method in sink.options.formats.clone().methods() {
         if let Method::Binary { recognise, read } = method
@@ -28,18 +28,22 @@ pub fn read(head: &[u8], rest: &mut dyn Read, named: bool, sink: &mut Sink) -> i
         }
     }
     if !matches!(head, [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return read_decoded(head, &mut whole, named, sink);
+        return read_decoded(head, &mut whole, sink);
     }
     let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(whole);
     let head = glance(&mut decoded)?;
-    read_decoded(&head, &mut head.chain(decoded), named, sink)
+    read_decoded(&head, &mut head.chain(decoded), sink)
 }
 
-fn read_decoded(head: &[u8], whole: &mut dyn Read, named: bool, sink: &mut Sink) -> io::Result<Content> {
+fn read_decoded(head: &[u8], whole: &mut dyn Read, sink: &mut Sink) -> io::Result<Content> {
     if clean::is_binary(head) {
         return Ok(Content::Binary);
     }
-    let is_expected = named || has_usual_name(sink);
+    sink.provenance = sink.provenance.by_content(sink.plain_file(), head);
+    if sink.provenance == Provenance::Source {
+        return Ok(Content::Known);
+    }
+    let (is_expected, named) = (sink.provenance.is_expected(), sink.provenance == Provenance::Named);
     let patience = if !is_expected && head.contains(&0) { SECOND_GLANCE } else { MOST_PASSED_OVER };
     let mut cleaned = Cleaned::new(whole, head, patience);
     let head = glance(&mut cleaned)?;
@@ -50,6 +54,7 @@ fn read_decoded(head: &[u8], whole: &mut dyn Read, named: bool, sink: &mut Sink)
     } else if let Some(read) = reader_of(&head, named, sink) {
         read(&mut BufReader::new(whole), sink)?;
     } else {
+        sink.is_log = true;
         scan::scan(&mut whole, sink)?;
         return Ok(if head.is_empty() { Content::Binary } else { Content::Known });
     }

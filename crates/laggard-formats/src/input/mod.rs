@@ -5,6 +5,7 @@ mod clean;
 mod content;
 mod label;
 mod markers;
+mod provenance;
 mod scan;
 pub mod walk;
 
@@ -18,6 +19,7 @@ use liblzma::stream::{CONCATENATED, Stream};
 pub use self::blocks::{Block, for_each_block};
 use self::clean::NotText;
 pub use self::markers::Markers;
+pub use self::provenance::Provenance;
 use crate::limits::{self, MOST_DECODER_MEMORY, MOST_LAYERS};
 use crate::readers::timestamps;
 use crate::sink::Sink;
@@ -42,7 +44,7 @@ pub fn read_file(file: &walk::File, options: &Arc<Options>, progress: &dyn Progr
     let sink = Sink::new(&file.path.to_string_lossy(), options);
     let sinks = match std::fs::File::open(&file.path) {
         Ok(mut inner) => read(&mut inner, sink),
-        Err(error) => vec![conclude(sink, Err(error), file.named)],
+        Err(error) => vec![conclude(found(sink, file.named), Err(error))],
     };
     progress.advance(file.size.saturating_sub(bytes));
     sinks
@@ -79,19 +81,23 @@ struct Unpacker<'a> {
 }
 
 impl Unpacker<'_> {
-    fn file(&mut self, stream: &mut dyn Read, mut sink: Sink, named: bool, layers: usize) {
-        let content = self.unpack(stream, named, layers, &mut sink);
+    fn file(&mut self, stream: &mut dyn Read, sink: Sink, named: bool, layers: usize) {
+        let mut sink = found(sink, named);
+        if sink.provenance == Provenance::Source {
+            return;
+        }
+        let content = self.unpack(stream, layers, &mut sink);
         let is_empty = matches!(content, Ok(Content::Empty));
-        let mut sink = conclude(sink, content, named);
+        let mut sink = conclude(sink, content);
         if is_empty {
             timestamps::note_empty_file(&mut sink);
         }
-        if !sink.pieces.is_empty() || !sink.diagnostics.is_empty() {
+        if !sink.pieces.is_empty() || !sink.diagnostics.is_empty() || sink.has_excerpts {
             self.sinks.push(sink);
         }
     }
 
-    fn unpack(&mut self, stream: &mut dyn Read, named: bool, layers: usize, sink: &mut Sink) -> io::Result<Content> {
+    fn unpack(&mut self, stream: &mut dyn Read, layers: usize, sink: &mut Sink) -> io::Result<Content> {
         if layers > MOST_LAYERS {
             return Err(io::Error::other(format!("more than {MOST_LAYERS} layers of archives and compression")));
         }
@@ -109,14 +115,21 @@ impl Unpacker<'_> {
             _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => {
                 return self.search(&mut whole, sink, layers);
             }
-            _ => return content::read(&head, whole.get_mut().1, named, sink),
+            _ => {
+                let mut rest = flate2::CrcReader::new(whole.get_mut().1);
+                let content = content::read(&head, &mut rest, sink);
+                let mut checksum = flate2::Crc::new();
+                checksum.update(&head);
+                sink.checksum = checksum.sum() ^ rest.crc().sum().rotate_left(1);
+                return content;
+            }
         };
         let Self { packed, unpacked, .. } = *self;
         let count = |count| {
             unpacked.update(|sum| sum + count);
             limits::check_unpacked(packed.get(), unpacked.get())
         };
-        self.unpack(&mut Counted { inner, count }, named, layers + 1, sink)
+        self.unpack(&mut Counted { inner, count }, layers + 1, sink)
     }
 
     fn search(&mut self, stream: &mut dyn Read, archive: &Sink, layers: usize) -> io::Result<Content> {
@@ -142,10 +155,10 @@ fn glance(stream: &mut dyn Read) -> io::Result<Vec<u8>> {
 }
 
 /// Says why a file gave nothing, if the user would expect something of it.
-fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
-    let is_expected = named || has_usual_name(&sink);
-    sink.close(is_expected);
-    let level = if named { Level::Error } else { Level::Warning };
+fn conclude(mut sink: Sink, content: io::Result<Content>) -> Sink {
+    let is_expected = sink.provenance.is_expected();
+    sink.close();
+    let level = if sink.provenance == Provenance::Named { Level::Error } else { Level::Warning };
     let cause = match content {
         Err(error) if !is_expected && sink.pieces.is_empty() && error.get_ref().is_some_and(|e| e.is::<NotText>()) => {
             return sink;
@@ -166,8 +179,11 @@ fn conclude(mut sink: Sink, content: io::Result<Content>, named: bool) -> Sink {
     sink
 }
 
-fn has_usual_name(sink: &Sink) -> bool {
-    sink.options.formats.is_usual_name(sink.directory_and_name().1)
+fn found(mut sink: Sink, named: bool) -> Sink {
+    if !named {
+        sink.provenance = Provenance::by_name(sink.file(), &sink.options.formats);
+    }
+    sink
 }
 
 /// Tells `count` of each read, which may refuse it.

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::blocks::{Block, for_each_block};
 use super::clean::HOLE;
 use super::label::{self, Writer};
+use super::provenance::is_quoted;
 use crate::Registry;
 use crate::format::{Line, LineReader, LineRequest, Method};
 use crate::sink::Sink;
@@ -121,9 +122,12 @@ impl Scanner<'_> {
 
     fn marked_line(&mut self, line: Line<'_>) {
         let (writer, text) = label::strip(line.text, label::MOST);
+        let is_searched = !self.sink.provenance.is_expected();
         for (format, method) in self.formats.methods().enumerate() {
             if let Method::Lines { markers, reader } = method
-                && markers.iter().any(|marker| text.contains(marker.as_str()))
+                && let Some(at) =
+                    markers.iter().find(|marker| text.contains(marker.as_str())).and_then(|it| text.find(it.as_str()))
+                && !(is_searched && is_quoted(&text, at))
             {
                 let of_writer =
                     if writer.labels == 0 { &mut self.unlabelled } else { self.by_writer.entry(writer).or_default() };

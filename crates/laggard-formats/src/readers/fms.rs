@@ -104,7 +104,7 @@ impl Piece for Component {
             }
         }
         let runs = jobs.into_iter().map(merge).collect_vec();
-        diagnostics.extend(runs.iter().filter_map(report::warning_if_incomplete));
+        diagnostics.extend(runs.iter().filter_map(Run::warning_if_incomplete));
         runs
     }
 }

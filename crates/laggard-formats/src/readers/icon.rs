@@ -169,7 +169,7 @@ impl Piece for Printed {
             }
         }
         runs.extend(merge(job_size, tables));
-        diagnostics.extend(runs.iter().filter_map(report::warning_if_incomplete));
+        diagnostics.extend(runs.iter().filter_map(Run::warning_if_incomplete));
         runs
     }
 }

@@ -1,13 +1,13 @@
 //! The timing breakdown that LAMMPS and SPARTA print after each `run` or `minimize`.
 
 use itertools::Itertools;
-use laggard_model::{Part, Run, Structure, Timer, Unit};
+use laggard_model::{Echo, Part, Run, Structure, Timer, Unit};
 
 use crate::fields::{after, between, is_rule, real};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::report::{self, PrintedTable, quote, quote_rate, spread};
+use crate::set_up;
 use crate::sink::Sink;
-use crate::{echo, set_up};
 
 pub const FORMAT_NAME: &str = "lammps";
 
@@ -130,7 +130,11 @@ impl Reader {
     fn hand_over(&mut self, wall_time: Option<f64>, sink: &mut Sink) {
         self.close_loop(wall_time.is_some() && !self.in_table);
         let Reader { mut loops, facts, marks_its_end, .. } = std::mem::take(self);
-        let times = loops.iter().filter_map(|run| run.elapsed).collect_vec();
+        let times = loops.iter().flat_map(report::timers).filter_map(Timer::mean).collect_vec();
+        let is_digest = facts.factors.is_empty() && loops.len() > 1 && times.len() == loops.len();
+        if is_digest && sink.passes_over_excerpt() {
+            return;
+        }
         let mut run = match loops.len() {
             0 => return,
             1 => loops.remove(0),
@@ -141,7 +145,7 @@ impl Reader {
         let rate = run.steps.zip(run.elapsed).map(|(steps, seconds)| steps / seconds);
         quote_rate(&mut run, "step rate", rate, "timesteps/s");
         quote(&mut run, "total wall time", wall_time, "s");
-        echo::deliver(run, times, sink);
+        report::deliver_echo(run, Echo::Times(times), sink);
     }
 }
 

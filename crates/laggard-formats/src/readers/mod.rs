@@ -25,9 +25,12 @@ mod talp;
 mod tau;
 mod teuchos;
 pub(crate) mod timestamps;
+mod witness;
 mod wrf;
 
 pub use self::own_table::ColumnChoice;
+pub use self::witness::witness;
+pub use self::wrf::is_log_of_a_rank;
 use crate::Format;
 
 /// In the order in which they are asked whether a file is theirs.

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use jiff::civil::DateTime;
 use laggard_model::statistics::median;
-use laggard_model::{Kind, Name, Phase, Run, Sample, Structure, Table, Timer};
+use laggard_model::{Echo, Kind, Name, Phase, Run, Sample, Structure, Table, Timer, file_name};
 
 use crate::fields::{after, between, integer, number};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::gather::Gather;
-use crate::report::{quote, quote_rate};
+use crate::report::{self, quote, quote_rate};
+use crate::set_up;
 use crate::sink::Sink;
-use crate::{echo, set_up};
 
 pub const FORMAT_NAME: &str = "wrf";
 
@@ -134,7 +134,8 @@ impl LineReader for Reader {
 impl Reader {
     fn hand_over(&mut self, succeeded: bool, sink: &mut Sink) {
         let Reader { ranks, facts, threads, points, is_adaptive, lost_lines, intervals, .. } = std::mem::take(self);
-        if intervals.is_empty() && ranks.is_none() {
+        let is_excerpt = ranks.is_none() && points.is_none() && !succeeded;
+        if intervals.is_empty() && ranks.is_none() || is_excerpt && sink.passes_over_excerpt() {
             return;
         }
         let mut run = Run { ranks, threads, problem_size: points, ..Run::new(FORMAT_NAME, sink.file()) };
@@ -156,8 +157,14 @@ impl Reader {
                     .build(),
             );
         }
-        echo::deliver(run, intervals.iter().filter_map(|interval| interval.seconds).collect(), sink);
+        let times = intervals.iter().filter_map(|interval| interval.seconds).collect_vec();
+        let echo = if times.is_empty() && is_log_of_a_rank(sink.file()) { Echo::OfRank } else { Echo::Times(times) };
+        report::deliver_echo(run, echo, sink);
     }
+}
+
+pub fn is_log_of_a_rank(path: &str) -> bool {
+    file_name::split(path).1.starts_with("rsl.")
 }
 
 /// For each interval, the domain of the step around it. A line is printed when its interval ends.

@@ -9,7 +9,7 @@ use laggard_model::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifest::{Job, Manifest, Source};
-use super::source;
+use super::{neighbours, source};
 
 /// A file, by its real path, with its links.
 pub type Linked<'a> = (&'a OsStr, Vec<u64>);
@@ -49,6 +49,19 @@ impl<'a> Stored<'a> {
         let sources =
             sources.unique_by(|source| &source.identity).filter(|source| Path::new(&source.identity).exists());
         sources.map(|source| (&*source.identity, source.links.clone())).collect()
+    }
+
+    /// The files of jobs that are stored apart, and may be one job's reports in different formats.
+    pub fn neighbours(manifests: &'a [Manifest]) -> Vec<Linked<'a>> {
+        let jobs = manifests.iter().flat_map(|manifest| &manifest.jobs).filter(|job| !job.is_superseded);
+        let mut links: FxHashMap<&OsStr, Vec<u64>> = FxHashMap::default();
+        for (directory, mut jobs) in neighbours::to_read_together(jobs) {
+            jobs.retain(|job| job.sources.iter().all(|it| source::stamp(&it.identity) == Some(it.stamp)));
+            for source in jobs.iter().filter(|_| jobs.len() > 1).flat_map(|job| &job.sources) {
+                links.entry(&source.identity).or_insert_with(|| source.links.clone()).push(directory);
+            }
+        }
+        links.into_iter().sorted().collect()
     }
 
     /// Takes out the files whose jobs stay as they are stored, and counts them.

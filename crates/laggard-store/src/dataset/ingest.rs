@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use super::gather::{Linked, Stored};
 use super::manifest::{self, Job, Manifest, Source};
 use super::tidy::{self, PartName};
-use super::{Dataset, Shard, part, source};
+use super::{Dataset, Shard, neighbours, part, source};
 
 /// A batch ends at either.
 const BATCH_FILES: usize = 250;
@@ -65,6 +65,10 @@ fn label(runs: &mut [Run]) -> Vec<String> {
         own.push(std::mem::replace(&mut run.label, label));
     }
     if own.iter().all(String::is_empty) { Vec::new() } else { own }
+}
+
+fn stored_runs(manifests: &[Manifest]) -> usize {
+    manifests.iter().flat_map(|manifest| &manifest.jobs).filter(|job| !job.is_superseded).map(|job| job.runs).sum()
 }
 
 /// What stays the same over one ingestion.
@@ -125,7 +129,8 @@ impl<'a> Writer<'a> {
             return (None, input);
         }
         let (settings, runs, labels) = (self.task.settings, input.runs.len(), label(&mut input.runs));
-        (Some(Job { sources, settings, runs, labels, is_superseded: false }), input)
+        let sightings = neighbours::sightings(&input.runs);
+        (Some(Job { sources, settings, runs, labels, sightings, is_superseded: false }), input)
     }
 
     /// Writes a part for each batch. Two are under way at once, so that threads have work while a part is synced.
@@ -219,6 +224,13 @@ impl Dataset {
         if !split.is_empty() {
             writer.store_linked(split)?;
             manifests = manifest::read_all(self)?;
+        }
+        let neighbours = Stored::neighbours(&manifests);
+        if !neighbours.is_empty() {
+            let before = stored_runs(&manifests);
+            Writer::new(&task, &manifests, &mut again)?.store_linked(neighbours)?;
+            manifests = manifest::read_all(self)?;
+            outcome.runs = (outcome.runs + stored_runs(&manifests)).saturating_sub(before);
         }
         tidy::retire(self, &manifests, &task.writer)?;
         tidy::sweep(self, &task.writer)?;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::neighbours::Sighting;
 use super::{Dataset, STATE, part};
 
 pub const ENDING: &str = "inputs";
@@ -31,6 +32,8 @@ pub struct Job {
     pub runs: usize,
     /// The labels that its runs had in an export, if that is where they are from.
     pub labels: Vec<String>,
+    #[serde(default)]
+    pub sightings: Vec<Sighting>,
     /// A later part has one of its files.
     #[serde(skip)]
     pub is_superseded: bool,

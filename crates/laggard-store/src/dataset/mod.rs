@@ -8,6 +8,7 @@
 mod gather;
 mod ingest;
 mod manifest;
+mod neighbours;
 mod part;
 mod source;
 mod tidy;

@@ -23,3 +23,4 @@ mod store;
 mod support;
 mod timers;
 mod variations;
+mod what_is_a_run;

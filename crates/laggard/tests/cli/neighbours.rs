@@ -307,13 +307,14 @@ const LOGS: [&str; 12] = [
     "nemo/v4/timing.output",
 ];
 
-/// Every timer's values, without the columns that say where it stood.
+/// Every timer's values, without the columns that say where it stood. Reports that agree in size and time are
+/// joined, which renames their parts.
 fn values(log: &str) -> Vec<String> {
     let outcome = laggard_fed(&["export", "-", "--format", "json", "--table", "timers"], log.as_bytes());
     assert_eq!(outcome.stderr, "");
     let answer: Value = serde_json::from_str(&outcome.stdout).unwrap();
     let rows = answer["tables"]["timers"].as_array().unwrap().iter();
-    let columns = ["part", "path", "ranks", "calls", "min", "mean", "max", "self"];
+    let columns = ["path", "ranks", "calls", "min", "mean", "max", "self"];
     let mut values: Vec<_> = rows.map(|row| format!("{:?}", columns.map(|column| &row[column]))).collect();
     values.sort();
     values

@@ -5,8 +5,8 @@ use laggard_model::{Diagnostic, Run, Table};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Content, Conventions, FileName, NamedContent, RankTree};
-use crate::naming::without_compression_ending;
 use crate::sink::Sink;
+use laggard_model::file_name::without_compression_ending;
 
 /// What the JSON has besides the times by name.
 pub struct JsonDetails<T> {
@@ -77,7 +77,12 @@ fn agree(json: &[&NamedContent], text: &[&NamedContent]) -> bool {
 }
 
 /// Leaves out the text files that have a JSON file, and JSON files that are left over from another run.
-pub(super) fn prefer(reports: Vec<NamedContent>, diagnostics: &mut Vec<Diagnostic>) -> Vec<(FileName, Content)> {
+/// `twins` gets the text file of each JSON file.
+pub(super) fn prefer(
+    reports: Vec<NamedContent>,
+    twins: &mut FxHashMap<String, String>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<(FileName, Content)> {
     let mut unwanted: FxHashSet<String> = FxHashSet::default();
     let mut refuse = |report: &NamedContent, why: Option<String>| {
         if unwanted.insert(report.file().to_owned()) {
@@ -95,6 +100,7 @@ pub(super) fn prefer(reports: Vec<NamedContent>, diagnostics: &mut Vec<Diagnosti
             continue;
         }
         text.iter().for_each(|report| refuse(report, None));
+        twins.extend(text.first().map(|text| (first.file().to_owned(), text.file().to_owned())));
         match first.content {
             Content::Summary(..) => drop(summaries.insert((&first.name.report, first.name.checkpoint), first)),
             _ => trees.push(first),

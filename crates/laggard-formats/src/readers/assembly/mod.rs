@@ -156,7 +156,8 @@ impl Piece for NamedContent {
     fn join(files: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
         let mut assemblies: Vec<Assembly> = Vec::new();
         let mut latest: FxHashMap<String, usize> = FxHashMap::default();
-        for (FileName { report, checkpoint, evidence }, content) in json_twin::prefer(files, diagnostics) {
+        let mut twins = FxHashMap::default();
+        for (FileName { report, checkpoint, evidence }, content) in json_twin::prefer(files, &mut twins, diagnostics) {
             let left = match latest.get(&report) {
                 Some(&at) => assemblies[at].take(checkpoint, content),
                 None => Some(content),
@@ -170,6 +171,8 @@ impl Piece for NamedContent {
         }
         let (runs, notes): (Vec<_>, Vec<_>) = assemblies.into_par_iter().map(Assembly::finish).unzip();
         diagnostics.extend(notes.into_iter().flatten());
-        runs.into_iter().flatten().collect()
+        let with_twins =
+            |run: Run| Run { copies: run.sources.iter().filter_map(|it| twins.remove(it)).collect(), ..run };
+        runs.into_iter().flatten().map(with_twins).collect()
     }
 }

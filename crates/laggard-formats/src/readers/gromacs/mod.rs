@@ -2,7 +2,7 @@
 
 mod preamble;
 
-use laggard_model::{Structure, Timer, TimerId, Unit};
+use laggard_model::{Echo, Structure, Timer, TimerId, Unit};
 
 use self::preamble::Preamble;
 use crate::fields::{FromRight, after, between, is_rule, real};
@@ -60,7 +60,8 @@ struct Reader {
     pme_ranks: Option<u32>,
     /// The rows that add up to `Total`.
     parts_of_total: Vec<TimerId>,
-    has_wall_time: bool,
+    /// Core and wall time, which mdrun also prints to standard error.
+    times: Vec<f64>,
 }
 
 impl LineReader for Reader {
@@ -126,7 +127,7 @@ impl Reader {
             }
             Section::Times if text.starts_with("Time:") => {
                 report.run.elapsed = text.split_whitespace().nth(2).and_then(real);
-                self.has_wall_time = true;
+                self.times = text.split_whitespace().skip(1).take(2).filter_map(real).collect();
             }
             // The speed is whole only if another field follows it.
             Section::Times if text.starts_with("Performance:") && text.split_whitespace().count() > 2 => {
@@ -164,10 +165,10 @@ impl Reader {
 
     fn hand_over(&mut self, sink: &mut Sink) {
         let Some(mut report) = self.report.take() else { return };
-        let Reader { preamble, has_wall_time, .. } = std::mem::take(self);
+        let Reader { preamble, times, .. } = std::mem::take(self);
         // After -resethway the table covers fewer steps than the run took.
         report.run.steps = report.part.find("Force").and_then(|force| report.part.timers[force].calls());
         report.run.add_facts_of(&preamble.facts);
-        report::deliver(report.into_run(has_wall_time), sink);
+        report::deliver_echo(report.into_run(!times.is_empty()), Echo::Times(times), sink);
     }
 }

@@ -14,6 +14,7 @@ pub use self::header::ColumnChoice;
 use self::header::{Header, may_hold_header};
 pub(super) use self::numbers::Decimal;
 use crate::format::{Format, Reading};
+use crate::input::Provenance;
 use crate::limits;
 use crate::sink::Sink;
 
@@ -35,6 +36,10 @@ const MOST_TITLE_LINES: usize = 10;
 /// The starts of the headers of Laggard's own answers, which a search must not take for more runs.
 const ANSWERS: &[&str] = &[
     "run,part,",
+    "run,file,",
+    "run,factor,",
+    "program,kind,",
+    "reference,ranks,",
     "run,source,",
     "run,call,location,",
     "run,component,model,",
@@ -103,8 +108,10 @@ fn recognise(head: &[u8], sink: &Sink, named: bool) -> bool {
         return named && has_ending(&[".csv", ".tsv"]);
     };
     let titles = row.cells.join(",");
+    let titles = titles.trim_start_matches(',').trim_start_matches("experiment,");
     let is_answer = ANSWERS.iter().any(|start| titles.starts_with(start));
-    named || header.is_surely_timing() && !is_answer && !has_ending(&[".md", ".rst"])
+    let is_markup = sink.provenance == Provenance::Document || matches!(head.trim_ascii_start(), [b'{' | b'<', ..]);
+    named || header.is_surely_timing() && !is_answer && !is_markup
 }
 
 fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {

@@ -139,7 +139,7 @@ impl Piece for Printed {
             }
         }
         let runs = jobs.into_iter().filter_map(merge).collect_vec();
-        diagnostics.extend(runs.iter().filter_map(report::warning_if_incomplete));
+        diagnostics.extend(runs.iter().filter_map(Run::warning_if_incomplete));
         runs
     }
 }
