@@ -9,7 +9,7 @@ from benchmarks.harness import Bench
 
 RANKS = 1024
 HEADER = f"""
-***** GLOBAL STATISTICS ({RANKS:6} MPI TASKS) *****
+***** GLOBAL STATISTICS ({{ranks:6}} MPI TASKS) *****
 
 {"name":48} on  processes  threads        count      walltotal   wallmax (proc   thrd  )   wallmin (proc   thrd  )
 """
@@ -24,18 +24,21 @@ class Timer:
     # The slowest and the fastest rank's time, over the mean.
     extremes: tuple[float, float] = (1.05, 0.95)
     calls: int = 480
+    ranks: int = RANKS
 
     def row(self, rng: random.Random) -> str:
-        extremes = " ".join(f"{self.mean * factor:9.3f} ({rng.randrange(RANKS):6} {0:6})" for factor in self.extremes)
+        ranks = self.ranks
+        extremes = " ".join(f"{self.mean * factor:9.3f} ({rng.randrange(ranks):6} {0:6})" for factor in self.extremes)
         quoted = f'"{self.name}"'
-        return f"{quoted:48}  - {RANKS:10} {RANKS:8} {self.calls * RANKS:12e}   {self.mean * RANKS:12e} {extremes}\n"
+        return f"{quoted:48}  - {ranks:10} {ranks:8} {self.calls * ranks:12e}   {self.mean * ranks:12e} {extremes}\n"
 
 
 def write(directory: Path, run: str, timers: Sequence[Timer], rng: random.Random) -> None:
     """One run, with a timer `total` that holds the others."""
     rows = "".join(timer.row(rng) for timer in timers)
-    total = Timer("total", sum(timer.mean for timer in timers), calls=1).row(rng)
-    (directory / f"{run}.model_timing_stats").write_text(HEADER + total + rows + "\n")
+    ranks = timers[0].ranks
+    total = Timer("total", sum(timer.mean for timer in timers), calls=1, ranks=ranks).row(rng)
+    (directory / f"{run}.model_timing_stats").write_text(HEADER.format(ranks=ranks) + total + rows + "\n")
 
 
 def timer_name(timer: int) -> str:

@@ -22,7 +22,20 @@ pub struct Difference<'a> {
     pub unexplained: Option<f64>,
 }
 
-impl Difference<'_> {
+impl<'a> Difference<'a> {
+    pub(crate) fn of(sides: Sides<'a>, selection: &Selection) -> Self {
+        let changes = changes::rank(&sides, selection);
+        let unexplained = changes::unexplained(&sides, &changes).filter(|_| selection.is_everything());
+        let difference = Self { sides, changes, findings: Vec::new(), unexplained };
+        Self { findings: findings::change::slowdowns(&difference.sides, difference.causes()), ..difference }
+    }
+
+    /// The first of the causes, as long as each has a good part of a slowdown.
+    pub fn main_causes(&self) -> impl Iterator<Item = &Change> {
+        let (old, new) = self.sides.totals();
+        self.causes().take_while(move |change| change.own() >= Some(policy::OWN_SHARE * (new - old).abs()))
+    }
+
     /// The new time less the old.
     pub fn seconds(&self) -> f64 {
         let (old, new) = self.sides.totals();
@@ -59,8 +72,5 @@ pub fn diff<'a>(
     let sides = Sides::new(old.iter().collect(), new.iter().collect(), &options.basis)?;
     options.selection.check_against(&sides.basis)?;
     notices.extend(sides.doubts().into_iter().map(Notice::Doubt));
-    let changes = changes::rank(&sides, &options.selection);
-    let unexplained = changes::unexplained(&sides, &changes).filter(|_| options.selection.is_everything());
-    let difference = Difference { sides, changes, findings: Vec::new(), unexplained };
-    Ok(Difference { findings: findings::change::slowdowns(&difference.sides, difference.causes()), ..difference })
+    Ok(Difference::of(sides, &options.selection))
 }

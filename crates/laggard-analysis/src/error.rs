@@ -25,6 +25,14 @@ pub enum Error<'a> {
         wanted: String,
     },
     UnknownAxis(String),
+    UnknownFactor {
+        wanted: String,
+        known: Vec<Name>,
+    },
+    /// These are the experiments.
+    UnknownReference(Vec<String>),
+    /// No two of these experiments differ in one thing and share a size.
+    NothingToCompare(Vec<String>),
     NoTime(&'a Run, NoTime<'a>),
     /// Only some of the runs tell their run phase from start-up.
     UnlikePhases,
@@ -43,8 +51,8 @@ pub enum Error<'a> {
     },
     /// The names of experiments that each have one size.
     OneSizeEach(Vec<String>),
-    /// One series is needed, and there are so many.
-    SeveralSeries(usize),
+    /// One series is needed, and these are their names.
+    SeveralSeries(Vec<String>),
     TooFewSizes {
         series: String,
         sizes: Vec<f64>,

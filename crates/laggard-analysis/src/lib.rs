@@ -12,13 +12,13 @@
 
 pub mod basis;
 pub mod check;
+pub mod compare;
 pub mod diff;
 mod error;
 pub mod findings;
 pub mod io;
 pub mod measures;
 mod notice;
-pub mod overview;
 pub mod phases;
 pub mod policy;
 pub mod pop;
@@ -29,6 +29,7 @@ pub mod scale;
 mod selection;
 pub mod show;
 pub mod study;
+pub mod survey;
 pub mod trend;
 
 pub use error::{Error, NoEfficiency, NoRanks, NoTime, Result, Side};

@@ -18,6 +18,8 @@ pub enum Notice<'a> {
     },
     SeveralSeries(usize),
     SeveralHistories(usize),
+    /// Experiments that have nothing to be set against.
+    NotCompared(Vec<String>),
     /// A report has no room for more than so many series.
     TooManySeries(usize),
     NoEfficiency(&'a Run, NoEfficiency<'a>),
@@ -62,6 +64,8 @@ pub enum Omission<'a> {
     NoSize(Axis),
     /// Its experiment has no other size.
     OnlySize,
+    /// It is far too fast to have done the work of the others.
+    Stray,
     /// No other run repeats it.
     OnlyRun,
     UnlikeNewRun,

@@ -58,7 +58,13 @@ pub const GROWS: f64 = 1.1;
 /// A larger size that gains less than this part of the ideal gain has not helped.
 pub const HARDLY_GAINS: f64 = 0.2;
 /// Repeats on a busy machine differ by less than this factor.
-pub const UNLIKE_REPEATS: f64 = 1.5;
+pub const UNLIKE_REPEATS: f64 = laggard_catalog::UNLIKE_REPEATS;
+/// No cache makes a run this many times as fast as perfect scaling would.
+pub const STRAY: f64 = 4.0;
+/// Times that stay within the first factor, over sizes that span the second, are those of a weak series.
+pub const LEVEL_TIME: (f64, f64) = (1.25, 8.0);
+/// The same for each rank's time outside MPI, which a fixed problem would halve at twice the size.
+pub const LEVEL_WORK: (f64, f64) = (1.6, 2.0);
 /// What `predict` takes for efficient, unless it is told.
 pub const WANTED_EFFICIENCY: f64 = 0.7;
 /// Advice goes no further than this many times the largest size measured.
@@ -70,6 +76,12 @@ pub const LEAST_SPAN: f64 = 1.5;
 
 /// A change of a smaller share is no change.
 pub const LEAST_CHANGE: f64 = 0.01;
+/// Without repeats, an experiment that is faster by a smaller share does not win.
+pub const LEAST_GAP: f64 = 0.03;
+/// A gap at a larger size matters more, if it is this part of the widest.
+pub const NEARLY_WIDEST: f64 = 0.8;
+/// For how many of a comparison's experiments the gap is explained.
+pub const MOST_GAPS: usize = 4;
 /// A timer's loss, change or lag of a smaller share is not listed.
 pub const LEAST_LISTED: f64 = 0.002;
 /// A timer is a cause if this part of its change is its own.

@@ -5,7 +5,8 @@ use laggard_model::{Bounds, Run};
 
 use crate::findings::{Cause, Finding, PopFactor, scaling};
 use crate::measures::scalability::{self, PopPoint};
-use crate::measures::series::{self, Series};
+use crate::measures::series::Series;
+use crate::measures::sizes::{self, SizedRuns};
 use crate::{Error, Notice, Result, policy};
 
 /// Bounds that overlap by more than this do not say which factor is the worse.
@@ -30,11 +31,11 @@ pub enum Diagnosis<'a> {
 
 pub fn pop<'a>(
     runs: &'a [Run],
-    options: &series::Options,
+    options: &sizes::Options,
     notices: &mut Vec<Notice<'a>>,
 ) -> Result<'a, Vec<Hierarchy<'a>>> {
     let (mut found, mut left_out) = (Vec::new(), Vec::new());
-    for sized in series::sized(runs, options, notices)? {
+    for sized in SizedRuns::all(runs, options, notices)? {
         let series = Series::new(sized, options, notices)?;
         let points = scalability::points(&series, |run, cause| left_out.push((run, cause)));
         found.extend(points.last().map(diagnosis).map(|diagnosis| Hierarchy { series, points, diagnosis }));

@@ -7,13 +7,14 @@ use laggard_model::statistics::descending;
 use crate::diff::{self, Difference};
 use crate::findings::Finding;
 use crate::io::{self, IoReport};
-use crate::measures::series::{self, Sized};
+use crate::measures::sizes::{self, SizedRuns};
 use crate::phases::Phases;
 use crate::pop::{self, Hierarchy};
 use crate::predict::{self, Forecast};
 use crate::ranks::{self, RankReport};
 use crate::scale::{self, Scaled};
 use crate::show::{self, Profile};
+use crate::survey::{self, Survey};
 use crate::trend::{self, History};
 use crate::{Notice, Result, policy};
 
@@ -24,6 +25,8 @@ const MOST_SERIES: usize = 6;
 #[derive(Default)]
 pub struct Everything<'a> {
     pub runs: &'a [Run],
+    /// Where there are several experiments.
+    pub survey: Option<Survey<'a>>,
     pub difference: Option<Difference<'a>>,
     pub scaled: Vec<Scaled<'a>>,
     pub forecasts: Vec<Forecast<'a>>,
@@ -49,9 +52,9 @@ impl<'a> Everything<'a> {
         first.into_iter().sorted_by(|a, b| descending(a.seconds, b.seconds)).take(policy::MOST_FINDINGS).collect()
     }
 
-    fn add_series(&mut self, series: &series::Options, notices: &mut Vec<Notice<'a>>) {
-        let sized = series::sized(self.runs, series, &mut Vec::new()).unwrap_or_default();
-        if sized.iter().filter(|sized| Sized::has_several_sizes(sized)).count() > MOST_SERIES {
+    fn add_series(&mut self, series: &sizes::Options, notices: &mut Vec<Notice<'a>>) {
+        let sized = SizedRuns::all(self.runs, series, &mut Vec::new()).unwrap_or_default();
+        if sized.iter().filter(|sized| SizedRuns::has_several_sizes(sized)).count() > MOST_SERIES {
             return notices.push(Notice::TooManySeries(MOST_SERIES));
         }
         let (of_scale, of_predict) = (
@@ -65,7 +68,7 @@ impl<'a> Everything<'a> {
         }
     }
 
-    fn add_histories(&mut self, series: &series::Options, notices: &mut Vec<Notice<'a>>) {
+    fn add_histories(&mut self, series: &sizes::Options, notices: &mut Vec<Notice<'a>>) {
         let options = trend::Options { basis: series.basis.clone(), ..Default::default() };
         let mut own = Vec::new();
         let sets = trend::repeats(self.runs, &options, &mut own);
@@ -89,7 +92,7 @@ fn if_answered<'a, T>(
 pub fn report<'a>(
     runs: &'a [Run],
     baseline: &'a [Run],
-    options: &series::Options,
+    options: &sizes::Options,
     notices: &mut Vec<Notice<'a>>,
 ) -> Result<'a, Everything<'a>> {
     let mut all = Everything { runs, ..Everything::default() };
@@ -97,6 +100,7 @@ pub fn report<'a>(
         let options = diff::Options { basis: options.basis.clone(), ..Default::default() };
         all.difference = Some(diff::diff(baseline, runs, &options, notices)?);
     }
+    all.survey = survey::survey(runs, options, &mut Vec::new()).ok().filter(|survey| survey.entries.len() > 1);
     all.add_series(options, notices);
     all.add_histories(options, notices);
     if let Some(run) = runs.iter().max_by_key(|run| (run.complete, run.ranks, &run.date)) {

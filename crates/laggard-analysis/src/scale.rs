@@ -10,11 +10,12 @@ use crate::measures::lines::{self, Line};
 use crate::measures::losses::{self, Loss};
 use crate::measures::scalability::{self, PopPoint};
 use crate::measures::series::{self, Series};
+use crate::measures::sizes;
 use crate::{Globs, Notice, Result, Selection, policy};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub series: series::Options,
+    pub series: sizes::Options,
     /// The timers to rank. Those that its globs name are followed along the series, too.
     pub selection: Selection,
     /// Families of timers to follow.

@@ -23,7 +23,9 @@ pub fn follow<'s, 'a>(
     options: &scale::Options,
     notices: &mut Vec<Notice<'a>>,
 ) -> Result<'a, Followed<'s, 'a>> {
-    let [Scaled { series, .. }] = scaled else { return Err(Error::SeveralSeries(scaled.len())) };
+    let [Scaled { series, .. }] = scaled else {
+        return Err(Error::SeveralSeries(scaled.iter().map(|one| one.series.name.clone()).collect()));
+    };
     let (lists, families) = if options.follows_study() {
         (lists.iter().map(|(name, patterns)| (name.clone(), Globs::new(patterns))).collect_vec(), &options.usual_groups)
     } else {

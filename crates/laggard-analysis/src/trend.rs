@@ -1,7 +1,6 @@
 //! Steps and drift in a history of runs.
 
 use itertools::Itertools;
-use laggard_catalog::Sorting;
 use laggard_model::statistics::median;
 use laggard_model::{Name, Run};
 
@@ -12,7 +11,8 @@ use crate::{Error, Notice, Omission, Result, Selection, Use, policy};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub sorting: Sorting,
+    /// Takes all runs for one history, whatever their sizes.
+    pub pools_all: bool,
     pub basis: basis::Options,
     pub selection: Selection,
 }
@@ -37,7 +37,9 @@ pub(crate) fn repeats<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<
         };
         fault.map(|why| notices.push(Notice::LeftOut(run, Use::History, why))).is_none()
     };
-    let mut sets = laggard_catalog::repeats(runs.iter().filter(is_usable), &options.sorting);
+    let usable = runs.iter().filter(is_usable).collect_vec();
+    let mut sets =
+        if options.pools_all && !usable.is_empty() { vec![usable] } else { laggard_catalog::repeats(usable) };
     let count = sets.len();
     let alone = sets.extract_if(.., |runs| runs.len() == 1);
     notices.extend(alone.map(|runs| Notice::LeftOut(runs[0], Use::History, Omission::OnlyRun)));
@@ -54,7 +56,8 @@ impl<'a> History<'a> {
     pub(crate) fn of(mut runs: Vec<&'a Run>, options: &Options) -> Result<'a, Self> {
         let is_dated = runs.iter().all(|run| run.date.is_some());
         runs.sort_by_key(|run| run.date.as_ref().filter(|_| is_dated));
-        let name = laggard_catalog::place(runs.iter().copied());
+        let experiment = runs.iter().map(|run| run.experiment.as_ref()).all_equal_value().ok().flatten();
+        let name = experiment.map_or_else(|| laggard_catalog::place(runs.iter().copied()), Name::to_string);
         let basis = Basis::new(runs, &options.basis)?;
         options.selection.check_against(&basis)?;
         let shifts = shifts::find(&basis, &options.selection);
@@ -110,9 +113,15 @@ impl<'a> History<'a> {
         )
     }
 
+    /// The latest run's time over the median of the three before it.
+    pub fn latest_ratio(&self) -> Option<f64> {
+        let (&latest, earlier) = self.basis.totals.split_last()?;
+        Some(latest / median(earlier.iter().rev().take(3).copied())?)
+    }
+
     fn latest_run(&self) -> Option<Finding<'a>> {
         let (&latest, earlier) = self.basis.totals.split_last()?;
-        let before = median(earlier.iter().rev().take(3).copied())?;
+        let before = latest / self.latest_ratio()?;
         let stands_out = (latest / before).ln().abs() > (5.0 * self.shifts.noise).max(0.02);
         let follows_step = self.shifts.steps.iter().any(|step| step.runs.start + 2 >= earlier.len());
         let cause = Cause::LatestRun { ratio: latest / before };

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each may use only those before it. The first few are vocabulary for all.
-const ORDER: [&str; 20] = [
+const ORDER: [&str; 21] = [
     "policy",
     "error",
     "notice",
@@ -13,7 +13,6 @@ const ORDER: [&str; 20] = [
     "measures",
     "findings",
     "show",
-    "overview",
     "scale",
     "study",
     "pop",
@@ -21,6 +20,8 @@ const ORDER: [&str; 20] = [
     "diff",
     "check",
     "trend",
+    "compare",
+    "survey",
     "ranks",
     "io",
     "phases",

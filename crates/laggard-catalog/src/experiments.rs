@@ -1,41 +1,14 @@
-//! Which runs belong together. Pooling unlike runs is the worst error, so doubt splits them.
+//! Runs that have been sorted, as experiments and as sets of repeats.
 
 use itertools::Itertools;
-use laggard_model::{Run, statistics, units};
+use laggard_model::{FactorOrigin, Name, Run};
+use rustc_hash::FxHashMap;
 
-use crate::{Pattern, programs};
+use crate::factors::{self, Size};
+use crate::problem::{self, Scaling};
+use crate::programs;
 
-/// Particles come and go, so one problem's size may differ by this factor.
-const SAME_PROBLEM: f64 = 1.05;
-/// Grids and lattices cannot grow in exact step with the machine.
-const SAME_SHARE: f64 = 1.3;
-
-/// What the user says about how runs are to be sorted.
-#[derive(Clone, Debug, Default)]
-pub struct Sorting {
-    pub patterns: Vec<Pattern>,
-    /// Takes all runs for one experiment, whatever they say.
-    pub pools_all: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scaling {
-    /// The same problem at every size.
-    Strong,
-    /// The same work per rank at every size.
-    Weak,
-}
-
-impl Scaling {
-    pub fn name(self) -> &'static str {
-        match self {
-            Scaling::Strong => "strong",
-            Scaling::Weak => "weak",
-        }
-    }
-}
-
-/// Runs that differ only in their size, or are repeats.
+/// Runs that agree in every factor but size, repeat and date.
 #[derive(Clone, Debug)]
 pub struct Experiment<'a> {
     pub name: String,
@@ -43,104 +16,115 @@ pub struct Experiment<'a> {
     pub runs: Vec<&'a Run>,
 }
 
+/// Groups items in the order in which their keys first occur.
+pub fn in_groups<T, K: Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let (mut groups, mut places) = (Vec::<Vec<T>>::new(), FxHashMap::default());
+    for item in items {
+        let at = *places.entry(key(&item)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(at + 1), Vec::new);
+        groups[at].push(item);
+    }
+    groups
+}
+
 impl<'a> Experiment<'a> {
+    /// The case that its runs state, else their format.
+    pub fn program(&self) -> &'a str {
+        self.runs.iter().find_map(|run| run.case.as_deref()).unwrap_or(&self.runs[0].format)
+    }
+
     /// What the runs' problem sizes say, if they all state one and it is fixed or grows with the machine.
     pub fn stated_scaling(&self) -> Option<Scaling> {
-        let is_within = |factor: f64, value: fn(&Run) -> Option<f64>| {
-            let values: Option<Vec<f64>> = self.runs.iter().map(|run| value(run)).collect();
-            values.and_then(statistics::range).is_some_and(|range| range.high <= factor * range.low)
+        problem::stated_scaling(&self.runs)
+    }
+
+    /// What the runs' paths call them, if that is `strong` or `weak` and not both.
+    pub fn named_scaling(&self) -> Option<Scaling> {
+        let paths = self.runs.iter().map(|run| run.source().to_lowercase()).collect_vec();
+        let is_named = |scaling: &Scaling| paths.iter().all(|path| path.contains(scaling.name()));
+        [Scaling::Strong, Scaling::Weak].into_iter().filter(is_named).exactly_one().ok()
+    }
+
+    /// A factor whose number grows with the size, as the problem does in a weak series.
+    pub fn growing_factor(&self) -> Option<&'a str> {
+        let grows = |name: &&str| {
+            let values: Option<Vec<f64>> = self.runs.iter().map(|run| run.factor(name)?.value.parse().ok()).collect();
+            values.is_some_and(|values| factors::rises_with_size(self.runs.iter().map(|run| Size::of(run)).zip(values)))
         };
-        if is_within(SAME_PROBLEM, |run| run.problem_size) {
-            return Some(Scaling::Strong);
+        let own = self.runs[0].factors.iter().filter(|factor| factor.origin != FactorOrigin::Pattern);
+        own.map(|factor| &*factor.name).find(grows)
+    }
+
+    /// Every factor but the size that has one value in all the runs that state it.
+    pub fn settings(&self) -> Vec<(Name, Name)> {
+        let mut settings: Vec<(Name, Option<Name>)> = Vec::new();
+        for (name, value) in self.runs.iter().flat_map(|run| factors::settings(run)) {
+            match settings.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, known)) => _ = known.take_if(|known| *known != value),
+                None => settings.push((name, Some(value))),
+            }
         }
-        is_within(SAME_SHARE, |run| Some(run.problem_size? / run.cores()?)).then_some(Scaling::Weak)
+        settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
 
-    /// The runs of each size.
-    fn repeats(&self) -> Vec<Vec<&'a Run>> {
-        let by_size = self.runs.iter().copied().sorted_by_key(|run| size(run)).collect_vec();
-        by_size.chunk_by(|a, b| size(a) == size(b)).map(<[_]>::to_vec).collect()
+    /// The runs of each size, the smallest first.
+    pub fn by_size(&self) -> Vec<Vec<&'a Run>> {
+        in_groups(self.runs.iter().copied().sorted_by_key(|run| Size::of(run)), |run| Size::of(run))
     }
 }
 
-fn size(run: &Run) -> (Option<u32>, Option<u32>) {
-    (run.ranks, run.threads)
+/// The experiments that [`sort`](crate::sort) put the runs in. Runs that it has not seen are taken for one.
+pub fn experiments<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Vec<Experiment<'a>> {
+    let name = |runs: &[&Run]| runs[0].experiment.as_ref().map_or_else(|| place(runs.iter().copied()), Name::to_string);
+    in_groups(runs, |&run| &run.experiment).into_iter().map(|runs| Experiment { name: name(&runs), runs }).collect()
 }
 
-pub fn experiments<'a>(runs: impl IntoIterator<Item = &'a Run>, sorting: &Sorting) -> Vec<Experiment<'a>> {
-    let runs = runs.into_iter().collect_vec();
-    if sorting.pools_all && !runs.is_empty() {
-        return vec![Experiment { name: place(runs.iter().copied()), runs }];
-    }
-    programs::split(runs).into_iter().flat_map(split_by_arguments).flat_map(split_by_problem).collect()
-}
-
-/// The sets of runs that are of one experiment and one size.
-pub fn repeats<'a>(runs: impl IntoIterator<Item = &'a Run>, sorting: &Sorting) -> Vec<Vec<&'a Run>> {
-    let of_experiment = |experiment: Experiment<'a>| {
-        if sorting.pools_all { vec![experiment.runs] } else { experiment.repeats() }
+/// What the files of two repeats cannot differ in.
+fn stated_identity(run: &Run) -> (&str, Size, Vec<(Name, Name)>) {
+    let is_stated = |(name, _): &(Name, Name)| {
+        name != factors::VERSION && run.factor(name).is_none_or(|factor| factor.origin != FactorOrigin::Path)
     };
-    experiments(runs, sorting).into_iter().flat_map(of_experiment).collect()
+    (&run.format, Size::of(run), factors::settings(run).filter(is_stated).collect())
 }
 
-/// The `candidates` that `run` repeats. If it repeats none, those of its case and size.
+/// The sets of repeats, for a question that takes its runs to be such. Those are the runs of one experiment
+/// and size; and lone runs that only their names or versions tell apart, such as `monday.log` and `tuesday.log`.
+pub fn repeats<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Vec<Vec<&'a Run>> {
+    let sets = experiments(runs).into_iter().flat_map(|experiment| experiment.by_size());
+    let (lone, mut several): (Vec<_>, Vec<_>) = sets.partition(|runs| runs.len() == 1);
+    let alike = in_groups(lone.into_iter().flatten(), |&run| stated_identity(run));
+    several.extend(alike.into_iter().flat_map(|runs| programs::split(runs, |run| *run)));
+    several.sort_by(|a, b| natord::compare(a[0].source(), b[0].source()));
+    several
+}
+
+/// The `candidates` that differ from `run` in nothing that their files state. If there are none, those of
+/// its case and size.
 pub fn most_alike<'a>(candidates: &[&'a Run], run: &'a Run) -> Vec<&'a Run> {
-    let is_it = |other: &&Run| std::ptr::eq(*other, run);
-    let sets = repeats(candidates.iter().copied().chain([run]), &Sorting::default());
-    let mut own = sets.into_iter().find(|set| set.iter().any(is_it)).unwrap_or_default();
-    own.iter().rposition(is_it).into_iter().for_each(|at| _ = own.remove(at));
-    if own.is_empty() {
-        own.extend(candidates.iter().filter(|other| other.case == run.case && size(other) == size(run)));
-    }
-    own
+    let of_size = candidates.iter().copied().filter(|other| other.case == run.case && Size::of(other) == Size::of(run));
+    let is_alike = |other: &&Run| differences(other, run).is_empty() && programs::are_alike(other, run);
+    Some(of_size.clone().filter(is_alike).collect_vec())
+        .filter(|alike| !alike.is_empty())
+        .unwrap_or_else(|| of_size.collect())
 }
 
-/// A factor that two runs state, with unlike values.
+/// A factor that two runs' files state, with unlike values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
-    pub factor: &'static str,
-    pub values: [String; 2],
+    pub factor: Name,
+    pub values: [Name; 2],
 }
 
+/// A version is left out, since that is what old and new runs are meant to differ in.
 pub fn differences(a: &Run, b: &Run) -> Vec<Difference> {
-    type Value = fn(&Run) -> Option<String>;
-    let factors: [(&str, Value); 5] = [
-        ("ranks", |run| Some(run.ranks?.to_string())),
-        ("threads", |run| Some(run.threads?.to_string())),
-        ("case", |run| run.case.clone()),
-        ("problem size", |run| Some(run.problem_size?.to_string())),
-        ("arguments", |run| run.arguments.clone()),
-    ];
-    let difference =
-        |(factor, value): (&'static str, Value)| Some(Difference { factor, values: [value(a)?, value(b)?] });
-    factors.into_iter().filter_map(difference).filter(|found| found.values[0] != found.values[1]).collect()
-}
-
-/// Problems that are neither the same nor in step with the machine are different experiments.
-fn split_by_problem(all: Experiment<'_>) -> Vec<Experiment<'_>> {
-    let problem = |run: &Run| run.problem_size.unwrap_or(0.0);
-    if all.runs.iter().any(|run| run.problem_size.is_none()) || all.stated_scaling().is_some() {
-        return vec![all];
-    }
-    let sorted = all.runs.into_iter().sorted_by(|a, b| problem(a).total_cmp(&problem(b))).collect_vec();
-    let name = |run| format!("{}, problem size {}", all.name, units::count(problem(run)));
-    let groups = sorted.chunk_by(|a, b| problem(b) <= SAME_PROBLEM * problem(a));
-    groups.map(|runs| Experiment { name: name(runs[0]), runs: runs.to_vec() }).collect()
-}
-
-/// Arguments may change along a series, as a process grid does. They mean different experiments
-/// only if they differ at one size.
-fn split_by_arguments(runs: Vec<&Run>) -> Vec<Experiment<'_>> {
-    let name = |runs: &[&Run]| runs[0].case.clone().unwrap_or_else(|| place(runs.iter().copied()));
-    let sizes = runs.iter().map(|run| size(run)).unique().count();
-    if runs.iter().map(|run| (size(run), &run.arguments)).unique().count() == sizes {
-        return vec![Experiment { name: name(&runs), runs }];
-    }
-    let text = |run: &Run| run.arguments.clone().unwrap_or_default();
-    let sorted = runs.into_iter().sorted_by(|a, b| natord::compare(&text(a), &text(b))).collect_vec();
-    let named = |runs: &[&Run]| format!("{} {}", name(runs), text(runs[0])).trim().to_owned();
-    let groups = sorted.chunk_by(|a, b| a.arguments == b.arguments);
-    groups.map(|runs| Experiment { name: named(runs), runs: runs.to_vec() }).collect()
+    let stated = a.factors.iter().filter(|factor| matches!(factor.origin, FactorOrigin::File(_)));
+    let stated =
+        stated.map(|factor| &*factor.name).filter(|name| factors::MACHINE == *name || factors::PROBLEM.contains(name));
+    let difference = |name: &str| {
+        Some(Difference { factor: name.into(), values: [factors::value(a, name)?, factors::value(b, name)?] })
+    };
+    let names = ["ranks"].into_iter().chain(factors::BUILT_IN_SETTINGS).chain(stated);
+    names.filter_map(difference).filter(|found| found.values[0] != found.values[1]).collect()
 }
 
 /// The innermost directory that holds all the runs, of which there must be one at least.

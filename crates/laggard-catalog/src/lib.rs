@@ -1,12 +1,22 @@
 //! Which reports are one job, which runs are copies of others or one experiment, and why. Nothing here parses a format.
 
+mod choice;
+mod contrasts;
 pub mod copies;
 mod experiments;
+pub mod factors;
 pub mod jobs;
 mod patterns;
+mod problem;
 mod programs;
 mod sizes;
+mod sorting;
 
-pub use experiments::{Difference, Experiment, Scaling, Sorting, differences, experiments, most_alike, place, repeats};
+pub use choice::{Choice, values};
+pub use contrasts::{Contrast, contrasts, telling_factors};
+pub use experiments::{Difference, Experiment, differences, experiments, in_groups, most_alike, place, repeats};
 pub use patterns::Pattern;
+pub use problem::{Scaling, UNLIKE_REPEATS, is_clear_gain, may_solve_same};
+pub use programs::are_alike;
 pub use sizes::{Axis, Contradiction, contradictions};
+pub use sorting::{Sorting, sort};

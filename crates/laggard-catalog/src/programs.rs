@@ -1,7 +1,7 @@
-//! Which runs are of one program: by the case that they state, else by their timers.
+//! Tells programs apart by their timers, where their files name no case.
 
 use itertools::Itertools;
-use laggard_model::{Kind, Run, Timer};
+use laggard_model::{Kind, Run, Stat, Timer};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Runs of one program share at least this fraction of the smaller one's timer names.
@@ -9,19 +9,6 @@ const SHARED_NAMES: f64 = 0.6;
 /// A name that more programs than this have, such as `total`, leads to the first of them only.
 /// That keeps the work in step with the number of runs.
 const MOST_PROGRAMS_A_NAME: usize = 16;
-
-struct Program<'a> {
-    /// Of its first run. Empty if no run needs to be compared by them.
-    names: FxHashSet<&'a str>,
-    runs: Vec<&'a Run>,
-}
-
-/// Runs of different formats, or that tell start-up from the run phase differently, are never one program.
-type Family<'a> = (&'a str, bool);
-
-fn family(run: &Run) -> Family<'_> {
-    (&run.format, run.main().is_some_and(|part| part.run_phase.is_some()))
-}
 
 fn timers(run: &Run) -> &[Timer] {
     run.main().map_or(&[], |part| &part.timers)
@@ -31,70 +18,79 @@ fn names(run: &Run) -> impl Iterator<Item = &str> {
     timers(run).iter().map(|timer| &*timer.name)
 }
 
-/// A timer of half the run that another run lacks is another model, unless it is communication.
-fn has_all_work_of(names: &FxHashSet<&str>, run: &Run) -> bool {
-    let Some(time) = run.run_time() else { return true };
-    let is_large_work =
-        |timer: &&Timer| timer.mean() > Some(0.5 * time) && !timer.kind.may_wait() && timer.kind != Kind::Umbrella;
-    timers(run).iter().filter(is_large_work).all(|timer| names.contains(&*timer.name))
+/// A run phase cannot be set against a whole run.
+fn has_run_phase(run: &Run) -> bool {
+    run.main().is_some_and(|part| part.run_phase.is_some())
 }
 
-impl Program<'_> {
-    fn is_like(&self, run: &Run, names: &FxHashSet<&str>) -> bool {
-        let (first, fewer) = (self.runs[0], names.len().min(self.names.len()));
-        (run.case.is_none() || first.case.is_none())
-            && names.intersection(&self.names).count() as f64 >= SHARED_NAMES * fewer as f64
-            && has_all_work_of(&self.names, run)
-            && has_all_work_of(names, first)
+struct Program<'a> {
+    first: &'a Run,
+    names: FxHashSet<&'a str>,
+}
+
+impl<'a> Program<'a> {
+    fn of(first: &'a Run) -> Self {
+        Self { first, names: names(first).collect() }
+    }
+
+    /// A timer of half the run that another run lacks is another model, unless it is communication.
+    fn has_all_work_of(&self, run: &Run) -> bool {
+        let Some(time) = run.run_time() else { return true };
+        let is_work = |timer: &&Timer| !timer.kind.may_wait() && timer.kind != Kind::Umbrella;
+        let large = timers(run).iter().filter(|timer| timer.time(Stat::Mean) > Some(0.5 * time));
+        large.filter(is_work).all(|timer| self.names.contains(&*timer.name))
+    }
+
+    fn shares_names_with(&self, other: &Self) -> bool {
+        let fewer = self.names.len().min(other.names.len());
+        self.names.intersection(&other.names).count() as f64 >= SHARED_NAMES * fewer as f64
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let has_one_case = self.first.case.is_some() && other.first.case.is_some();
+        let has_like_timers =
+            || self.shares_names_with(other) && self.has_all_work_of(other.first) && other.has_all_work_of(self.first);
+        has_run_phase(self.first) == has_run_phase(other.first) && (has_one_case || has_like_timers())
     }
 }
 
-#[derive(Default)]
-struct Programs<'a> {
-    all: Vec<Program<'a>>,
-    by_case: FxHashMap<(Family<'a>, &'a str), usize>,
-    by_name: FxHashMap<(Family<'a>, &'a str), Vec<usize>>,
-    /// The program of the latest run that states no case, which the next is most likely of.
-    latest: Option<usize>,
+/// Whether two runs have most of their timers in common, so that setting them side by side means something.
+pub fn are_alike(a: &Run, b: &Run) -> bool {
+    a.format == b.format && (names(a).eq(names(b)) || Program::of(a).shares_names_with(&Program::of(b)))
 }
 
-impl<'a> Programs<'a> {
-    fn find_by_timers(&self, run: &'a Run) -> Option<usize> {
-        let is_twin = |&at: &usize| {
-            let first = self.all[at].runs[0];
-            run.case.is_none() && family(first) == family(run) && names(first).eq(names(run))
-        };
-        self.latest.filter(is_twin).or_else(|| {
-            let own: FxHashSet<&str> = names(run).collect();
-            let candidates = own.iter().filter_map(|&name| self.by_name.get(&(family(run), name))).flatten();
-            candidates.copied().sorted_unstable().dedup().find(|&at| self.all[at].is_like(run, &own))
-        })
+/// Divides items whose runs agree in every factor. A run that was cut short says too little, and goes with the first.
+pub fn split<'a, T>(items: Vec<T>, run_of: impl Fn(&T) -> &'a Run) -> Vec<Vec<T>> {
+    if items.len() == 1 {
+        return vec![items];
     }
-
-    fn add(&mut self, run: &'a Run, goes_by_timers: bool) {
-        let case = run.case.as_deref().map(|case| (family(run), case));
-        let known = case.and_then(|case| self.by_case.get(&case).copied());
-        let at = known.or_else(|| goes_by_timers.then(|| self.find_by_timers(run)).flatten()).unwrap_or_else(|| {
-            let names: FxHashSet<&str> = names(run).filter(|_| goes_by_timers).collect();
-            for &name in &names {
-                let programs = self.by_name.entry((family(run), name)).or_default();
-                programs.extend((programs.len() < MOST_PROGRAMS_A_NAME).then_some(self.all.len()));
-            }
-            self.all.push(Program { names, runs: Vec::new() });
-            self.all.len() - 1
-        });
-        match case {
-            Some(case) => _ = self.by_case.insert(case, at),
-            None => self.latest = Some(at),
+    let (mut programs, mut groups, mut cut) = (Vec::<Program<'a>>::new(), Vec::<Vec<T>>::new(), Vec::new());
+    let (mut by_name, mut latest) = (FxHashMap::<&str, Vec<usize>>::default(), 0);
+    for item in items {
+        let run = run_of(&item);
+        if !run.complete || timers(run).is_empty() {
+            cut.push(item);
+            continue;
         }
-        self.all[at].runs.push(run);
+        let is_twin =
+            |known: &Program<'_>| has_run_phase(known.first) == has_run_phase(run) && names(known.first).eq(names(run));
+        if !programs.get(latest).is_some_and(is_twin) {
+            let own = Program::of(run);
+            let sharing = own.names.iter().filter_map(|name| by_name.get(name)).flatten().copied();
+            let mut candidates = sharing.chain(0..programs.len().min(1)).sorted_unstable().dedup();
+            latest = candidates.find(|&at| programs[at].is_like(&own)).unwrap_or(programs.len());
+            if latest == programs.len() {
+                for &name in &own.names {
+                    let known = by_name.entry(name).or_default();
+                    known.extend((known.len() < MOST_PROGRAMS_A_NAME).then_some(latest));
+                }
+                programs.push(own);
+                groups.push(Vec::new());
+            }
+        }
+        groups[latest].push(item);
     }
-}
-
-pub fn split(runs: Vec<&Run>) -> Vec<Vec<&Run>> {
-    let without_case: FxHashSet<Family<'_>> =
-        runs.iter().filter(|run| run.case.is_none()).map(|run| family(run)).collect();
-    let mut programs = Programs::default();
-    runs.into_iter().for_each(|run| programs.add(run, without_case.contains(&family(run))));
-    programs.all.into_iter().map(|program| program.runs).collect()
+    groups.resize_with(groups.len().max(1), Vec::new);
+    groups[0].append(&mut cut);
+    groups
 }

@@ -1,9 +1,10 @@
-//! The factor that a series varies: ranks, threads, cores, nodes, or a number taken from the path.
+//! The factor that a series varies: ranks, threads, cores, nodes, or any other that is a number.
 
 use itertools::Itertools;
 use laggard_model::Run;
 
 use crate::Pattern;
+use crate::factors::{self, Size};
 
 /// The factor whose value is a run's size.
 #[derive(Clone, Debug)]
@@ -26,12 +27,9 @@ fn stated(name: &str, run: &Run) -> Option<f64> {
         "threads" => run.threads.map(f64::from),
         "cores" => run.cores(),
         "nodes" => run.nodes.map(f64::from),
+        "gpus" => run.gpus.map(f64::from),
         _ => None,
     }
-}
-
-fn in_path(pattern: &Pattern, run: &Run) -> Option<f64> {
-    pattern.factor(run)?.value.parse().ok()
 }
 
 /// Where the job's size is not printed, the ranks of the component that is timed.
@@ -40,29 +38,52 @@ fn timed_ranks(run: &Run) -> Option<f64> {
     whole.ranks().filter(|_| whole.gap.is_none()).map(f64::from)
 }
 
+/// A node that is half used is not half as slow as a full one, so those are no scale to go by.
+fn is_filled_alike(sizes: &[(Size, Option<u32>)]) -> bool {
+    let fills = sizes.iter().filter_map(|(size, nodes)| Some(size.cores() / f64::from((*nodes)?)));
+    laggard_model::statistics::range(fills).is_some_and(|fills| fills.high <= 1.3 * fills.low)
+}
+
 impl Axis {
     /// The sizes that files state.
-    pub const STATED: [&str; 4] = ["ranks", "threads", "cores", "nodes"];
+    pub const STATED: [&str; 5] = ["ranks", "threads", "cores", "nodes", "gpus"];
 
-    /// None if no file states a size of that name, and no pattern finds one.
-    pub fn named(name: &str, patterns: &[Pattern]) -> Option<Self> {
-        let pattern = patterns.iter().rfind(|pattern| pattern.name == name).cloned();
-        (pattern.is_some() || Self::STATED.contains(&name)).then(|| Self { name: name.to_owned(), pattern })
+    fn new(name: &str, patterns: &[Pattern]) -> Self {
+        Self { name: name.to_owned(), pattern: patterns.iter().rfind(|pattern| pattern.name == name).cloned() }
     }
 
-    /// A lone pattern; else ranks, or cores if the thread counts differ; else what the runs state.
-    pub fn likeliest(patterns: &[Pattern], runs: &[&Run]) -> Self {
-        let none_has = |name| runs.iter().all(|run| stated(name, run).is_none());
-        let threads_vary =
-            runs.iter().all(|run| run.threads.is_some()) && !runs.iter().map(|run| run.threads).all_equal();
+    /// None if that is neither a size that files state, nor a pattern's name, nor a factor of any of `runs`.
+    pub fn named(name: &str, patterns: &[Pattern], runs: &[Run]) -> Option<Self> {
+        let is_known = |axis: &Self| {
+            axis.pattern.is_some()
+                || Self::STATED.contains(&name)
+                || runs.iter().any(|run| factors::value(run, name).is_some())
+        };
+        Some(Self::new(name, patterns)).filter(is_known)
+    }
+
+    /// A lone pattern that finds numbers; else nodes, if each size has a number of its own and they are filled alike; else ranks, or
+    /// cores if the thread counts differ; else what the runs state. The sizes are those of each of `experiments`.
+    pub fn likeliest(patterns: &[Pattern], experiments: &[&[&Run]]) -> Self {
+        let runs = || experiments.iter().copied().flatten();
+        let none_has = |name| runs().all(|run| stated(name, run).is_none());
+        let threads_vary = runs().all(|run| run.threads.is_some()) && !runs().map(|run| run.threads).all_equal();
+        let has_own_nodes = |runs: &&[&Run]| {
+            let pairs = runs.iter().map(|run| (Size::of(run), run.nodes)).unique().collect_vec();
+            pairs.iter().map(|(size, _)| size).all_unique()
+                && pairs.iter().map(|(_, nodes)| nodes).all_unique()
+                && is_filled_alike(&pairs)
+        };
+        let nodes_tell = runs().all(|run| run.nodes.is_some()) && runs().any(|run| run.nodes > Some(1));
         let name = match patterns {
-            [only] => &only.name,
+            [only] if runs().any(|run| only.number(run).is_some()) => &only.name,
+            _ if nodes_tell && experiments.iter().all(has_own_nodes) => "nodes",
             _ if none_has("ranks") && !none_has("nodes") => "nodes",
             _ if none_has("ranks") && threads_vary => "threads",
             _ if threads_vary => "cores",
             _ => "ranks",
         };
-        Self::named(name, patterns).expect("the name is a pattern's or a stated one")
+        Self::new(name, patterns)
     }
 
     pub fn is_ranks(&self) -> bool {
@@ -70,8 +91,8 @@ impl Axis {
     }
 
     pub fn size(&self, run: &Run) -> Option<f64> {
-        let from_path = self.pattern.as_ref().and_then(|pattern| in_path(pattern, run));
-        let from_file = stated(&self.name, run);
+        let from_path = self.pattern.as_ref().and_then(|pattern| pattern.number(run));
+        let from_file = stated(&self.name, run).or_else(|| factors::value(run, &self.name)?.parse().ok());
         let size = if self.is_ranks() {
             from_file.or(from_path).or_else(|| timed_ranks(run))
         } else {
@@ -83,7 +104,7 @@ impl Axis {
 
 pub fn contradictions(patterns: &[Pattern], run: &Run) -> impl Iterator<Item = Contradiction> {
     patterns.iter().filter_map(|pattern| {
-        let (in_path, in_file) = (in_path(pattern, run)?, stated(&pattern.name, run)?);
+        let (in_path, in_file) = (pattern.number(run)?, stated(&pattern.name, run)?);
         (in_path != in_file).then(|| Contradiction { factor: pattern.name.clone(), in_path, in_file })
     })
 }

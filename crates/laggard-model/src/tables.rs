@@ -7,6 +7,9 @@ use crate::{FactorOrigin, Gap, Name, Origin, Part, Phase, Run, Stat, Table, Time
 /// The tables that every run has.
 pub const COMMON: [&str; 5] = ["timers", "runs", "rank_timers", "ranks", "components"];
 
+/// Tables that are made only when they are named: they hang on which runs were read together.
+pub const OF_CATALOG: [&str; 2] = ["sources", "factors"];
+
 /// The common tables, and those of the runs' own that were made.
 pub fn names(runs: &[Run]) -> Vec<&str> {
     let own = runs.iter().flat_map(|run| &run.tables).map(|table| &*table.name);
@@ -16,7 +19,7 @@ pub fn names(runs: &[Run]) -> Vec<&str> {
 /// With those that were not asked for, and so not made.
 pub fn all_names(runs: &[Run]) -> Vec<&str> {
     let on_request = runs.iter().flat_map(|run| &run.tables_on_request).map(Name::as_str);
-    names(runs).into_iter().chain(on_request).unique().collect()
+    names(runs).into_iter().chain(OF_CATALOG).chain(on_request).unique().collect()
 }
 
 /// The table called `name`, if the runs have it. `keeps` limits the rows of those that have a row per timer.
@@ -27,6 +30,8 @@ pub fn named(runs: &[Run], name: &str, keeps: impl Fn(&TimerRow<'_>) -> bool) ->
         "rank_timers" => rank_timer_table(&timer_rows(runs, keeps)),
         "ranks" => rank_table(runs),
         "components" => component_table(runs),
+        "sources" => source_table(runs),
+        "factors" => factor_table(runs),
         _ => own_table(runs, name)?,
     })
 }

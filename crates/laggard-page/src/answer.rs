@@ -25,6 +25,8 @@ pub enum Block {
     /// Small print: how a figure was formed, or what was left out.
     Note(String),
     Facts(Vec<(String, String)>),
+    /// What each is for, and the command. It is never wrapped, so that it can be pasted.
+    Commands(Vec<(String, String)>),
     Findings(Vec<Conclusion>),
     Table(Table),
 }

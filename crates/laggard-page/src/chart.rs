@@ -35,6 +35,12 @@ pub struct Fill {
     pub rectangles: Vec<(Bounds, Bounds)>,
 }
 
+/// A level bar from 0 to `length`. The one in `place` 0 is at the top, and its tick at minus that.
+pub fn bar(place: usize, length: f64) -> (Bounds, Bounds) {
+    let middle = -(place as f64);
+    (Bounds { low: length.min(0.0), high: length.max(0.0) }, Bounds { low: middle - 0.35, high: middle + 0.35 })
+}
+
 /// A chart, described without regard to how it is drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chart {

@@ -7,6 +7,6 @@ mod document;
 mod time_unit;
 
 pub use answer::{Answer, Block, Conclusion};
-pub use chart::{Axis, Chart, Curve, Fill, Point};
+pub use chart::{Axis, Chart, Curve, Fill, Point, bar};
 pub use document::{Document, Section};
 pub use time_unit::TimeUnit;

@@ -6,7 +6,7 @@ use laggard_analysis::diff::Difference;
 use laggard_analysis::measures::changes::{self, Change, Status};
 use laggard_analysis::measures::sides::Sides;
 use laggard_model::statistics::descending;
-use laggard_model::{Bounds, Table, Unit, units};
+use laggard_model::{Table, Unit, units};
 use laggard_page::{Answer, Axis, Chart, Fill};
 
 use crate::findings::{self, Placing};
@@ -199,9 +199,7 @@ pub fn chart(difference: &Difference<'_>, are_chosen: bool, style: Style) -> Cha
     let bars = std::iter::once((basis.total_name().to_owned(), difference.seconds())).chain(own).collect_vec();
     let fill = |name: &str, is_slower: bool| {
         let bar = |(at, (_, seconds)): (usize, &(String, f64))| {
-            let (length, middle) = (style.unit.convert(*seconds), -(at as f64));
-            let across = Bounds { low: length.min(0.0), high: length.max(0.0) };
-            ((length > 0.0) == is_slower).then_some((across, Bounds { low: middle - 0.35, high: middle + 0.35 }))
+            ((*seconds > 0.0) == is_slower).then(|| laggard_page::bar(at, style.unit.convert(*seconds)))
         };
         Fill { name: name.to_owned(), rectangles: bars.iter().enumerate().filter_map(bar).collect() }
     };

@@ -5,11 +5,11 @@
 //! here, and no number that a program would want is computed here.
 
 pub mod check;
+pub mod compare;
 pub mod diff;
 mod findings;
 pub mod io;
 mod messages;
-pub mod overview;
 pub mod phases;
 pub mod pop;
 pub mod predict;
@@ -18,11 +18,13 @@ pub mod report;
 pub mod scale;
 pub mod show;
 pub mod study;
+pub mod survey;
 pub mod trend;
 mod words;
 
 use laggard_page::TimeUnit;
-pub use messages::{diagnostic, explain};
+pub use messages::{choices, diagnostic, explain};
+pub use words::{flag, quoted};
 
 /// How a page is to look.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,13 +4,27 @@ use itertools::Itertools;
 use laggard_analysis::predict::FEWEST_SIZES;
 use laggard_analysis::{Doubt, Error, NoEfficiency, NoRanks, NoTime, Notice, Omission, Side, Use, policy};
 use laggard_catalog::{Axis, Contradiction, Difference};
-use laggard_model::{Diagnostic, units};
+use laggard_model::{Diagnostic, Run, units};
 use laggard_page::TimeUnit;
 
 use crate::words;
 
 fn side(side: Side) -> &'static str {
     if side == Side::Old { "old" } else { "new" }
+}
+
+/// What runs can be chosen by, for when a choice has matched none.
+pub fn choices(runs: &[Run]) -> String {
+    const MOST_VALUES: usize = 12;
+    let experiments = runs.iter().filter_map(|run| run.experiment.clone()).unique().collect();
+    let all = laggard_catalog::values(runs)
+        .into_iter()
+        .map(|(name, values)| (format!("--where {}", words::quoted(&name)), values));
+    let line = |(flag, values): (String, Vec<_>)| {
+        let more = values.len().checked_sub(MOST_VALUES).filter(|&more| more > 0).map(|more| format!("{more} more"));
+        format!("  {flag}: {}", values.iter().take(MOST_VALUES).map(ToString::to_string).chain(more).join(", "))
+    };
+    format!("There are:\n{}", all.chain([("--experiment".to_owned(), experiments)]).map(line).join("\n"))
 }
 
 pub fn explain(error: &Error<'_>) -> String {
@@ -36,8 +50,22 @@ pub fn explain(error: &Error<'_>) -> String {
             )
         }
         Error::UnknownAxis(name) => {
-            format!("--by {name} is not one of {}; define it with --param '{name}=REGEX'", Axis::STATED.join(", "))
+            format!(
+                "--by {name} is not a factor or one of {}; define it with --param '{name}=REGEX'",
+                Axis::STATED.join(", ")
+            )
         }
+        Error::UnknownFactor { wanted, known } => {
+            format!("no run has the factor {wanted}; there are {}", known.join(", "))
+        }
+        Error::UnknownReference(names) => format!("--reference matches none of {}", words::list(names)),
+        Error::NothingToCompare(names) if names.len() == 1 => {
+            "the runs are one experiment; give a path for each side, or tell them apart with --param".to_owned()
+        }
+        Error::NothingToCompare(names) => format!(
+            "no two of {} solve one problem at one size; --over names the factor to compare by, and `laggard survey` lists them",
+            words::list(names)
+        ),
         Error::NoTime(run, cause) => format!("{} cannot be compared: {}", run.source(), no_time(cause)),
         Error::UnlikePhases => {
             "only some of the runs tell their run phase from start-up; name a timer of all with --total".to_owned()
@@ -46,7 +74,7 @@ pub fn explain(error: &Error<'_>) -> String {
         Error::Uncounted(name) => format!("--per takes day, step, run or a timer that every run counts, not {name}"),
         Error::NoRunOn(which) => format!("there is no {} run", side(*which)),
         Error::NotRepeats(which, [a, b]) => format!(
-            "the {} runs are not repeats of one run: {} and {} differ; name the files to compare",
+            "the {} runs are not repeats of one run: {} and {} differ; choose with --where, or set them side by side at each size with `laggard compare`",
             side(*which),
             words::run(a),
             words::run(b)
@@ -59,11 +87,11 @@ pub fn explain(error: &Error<'_>) -> String {
             words::on_axis(axis, *size)
         ),
         Error::OneSizeEach(names) => format!(
-            "the runs are of different cases, each at one size ({}); --one-series joins them",
+            "the runs are of several experiments, each at one size ({}); `laggard survey` says how they differ, and --pool or --one-series joins them",
             words::list(names.iter().unique().collect_vec())
         ),
-        Error::SeveralSeries(count) => {
-            format!("a study takes one series, and the runs are of {count} cases; give one, or use --one-series")
+        Error::SeveralSeries(names) => {
+            format!("--out-dir takes one series, and there are {}; pick one with --experiment", words::list(names))
         }
         Error::TooFewSizes { series, sizes } => format!(
             "too little data to predict from: that takes {FEWEST_SIZES} sizes or more, spanning a factor of {}, and {series} has {}",
@@ -71,7 +99,8 @@ pub fn explain(error: &Error<'_>) -> String {
             words::list(sizes.iter().copied().map(units::count))
         ),
         Error::NoHistory => {
-            "a history needs two runs or more of one case and size; --one-series joins unlike runs".to_owned()
+            "a history needs two runs or more of one experiment and size; --pool or --one-series joins unlike runs"
+                .to_owned()
         }
         Error::NoEfficiency(run, cause) => format!(
             "{}: {}. POP metrics need each rank's MPI time, as mpiP, TALP and APMPI record it",
@@ -142,9 +171,12 @@ fn left_out(of: Use, why: &Omission<'_>) -> Diagnostic {
             format!("it does not state its {name}; take them from the path with --param '{name}=REGEX'")
         }
         Omission::OnlySize => {
-            return Diagnostic::note("left out: no other size of its case was found; --one-series joins cases");
+            return Diagnostic::note(
+                "left out: its experiment has no other size; `laggard survey` lists the experiments",
+            );
         }
-        Omission::OnlyRun => "no other run is of its case and size".to_owned(),
+        Omission::Stray => "it is far too fast to have done the work of the others; --one-series keeps it".to_owned(),
+        Omission::OnlyRun => "no other run is of its experiment and size".to_owned(),
         Omission::UnlikeNewRun => "its case or size is not the new run's".to_owned(),
         Omission::IsNewRun => "it is the new run".to_owned(),
     };
@@ -180,17 +212,20 @@ pub fn diagnostic(notice: &Notice<'_>, unit: TimeUnit) -> Diagnostic {
                 .in_file(run.source())
         }
         Notice::UnlikeRepeats { runs: [fast, slow], size, ratio } => Diagnostic::warning(format!(
-            "{} and {} are taken for repeats at size {}, but one takes {ratio:.1} times as long; name the files of one case",
+            "{} and {} are taken for repeats at size {}, but one takes {ratio:.1} times as long; if they are unlike, tell them apart with --param",
             fast.label,
             slow.label,
             units::count(*size)
         )),
-        Notice::SeveralSeries(count) => {
-            Diagnostic::note(format!("the runs are of {count} cases, each its own series; --one-series joins them"))
-        }
-        Notice::SeveralHistories(count) => Diagnostic::note(format!(
-            "the runs are of {count} cases or sizes, each its own history; --one-series joins them"
+        Notice::SeveralSeries(count) => Diagnostic::note(format!(
+            "there are {count} series; --experiment picks one, and --pool or --one-series joins them"
         )),
+        Notice::SeveralHistories(count) => Diagnostic::note(format!(
+            "the runs are of {count} experiments or sizes, each its own history; --experiment picks one, and --pool or --one-series joins them"
+        )),
+        Notice::NotCompared(names) => {
+            Diagnostic::note(format!("nothing differs in just one thing from {}", words::list(names)))
+        }
         Notice::TooManySeries(most) => {
             Diagnostic::note(format!("scaling is left out, as there are more than {most} series"))
         }

@@ -17,6 +17,7 @@ pub fn answer(hierarchies: &[Hierarchy<'_>], style: Style) -> Answer {
         let (last, is_series) = (&points[points.len() - 1], points.len() > 1);
         let size = words::on_axis(&series.axis.name, last.size);
         answer.title(format!("{}: {}", series.name, if is_series { words::extent(series) } else { size.clone() }));
+        answer.note(words::caveats(series));
         let (name, overall) = last.global().map_or(("Parallel", last.metrics.parallel()), |global| ("Global", global));
         let lead = format!("{name} efficiency is {overall:.2} at {size}");
         match diagnosis {
@@ -33,9 +34,8 @@ pub fn answer(hierarchies: &[Hierarchy<'_>], style: Style) -> Answer {
         answer.display(time_split(series, points));
         let has_bounds = points.iter().any(|point| point.metrics.times.useful_max.exact().is_none());
         answer.note(words::paragraph([
-            words::guess(series).filter(|_| is_series),
             words::when(!is_series, "Global efficiency and computation scalability need runs at two sizes."),
-            words::when(series.has_repeats(), "Of repeats, the median run is shown."),
+            words::when(series.has_repeats(), words::fold(series.fold)),
             words::when(has_bounds, "Ranges are bounds: a summary does not give each rank's time."),
             points
                 .iter()

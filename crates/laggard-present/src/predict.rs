@@ -47,6 +47,7 @@ fn formula(model: &Model) -> String {
 pub(crate) fn describe(forecast: &Forecast<'_>, style: Style, answer: &mut Answer) {
     let series = &forecast.series;
     answer.title(format!("{}: predicted from {}", series.name, words::extent(series)));
+    answer.note(words::caveats(series));
     answer.page.push(Block::Facts(forecast.advice.iter().map(|advice| advise(forecast, advice, style)).collect()));
     answer.display(
         Table::of("predictions", &forecast.predictions)
@@ -54,7 +55,8 @@ pub(crate) fn describe(forecast: &Forecast<'_>, style: Style, answer: &mut Answe
             .seconds("time", |row| row.estimate.time)
             .range("90% range", Unit::Seconds, |row| Some(range(row.estimate)))
             .real("efficiency", Unit::Efficiency, |row| row.efficiency)
-            .real("core-hours", Unit::Plain, |row| row.core_hours)
+            .real("core-hours", Unit::Plain, |row| row.core_hours.filter(|_| !series.is_charged_by_node()))
+            .real("node-hours", Unit::Plain, |row| row.node_hours.filter(|_| series.is_charged_by_node()))
             .maybe_text("largest timer", |row| dominant(forecast, row))
             .build(),
     );
@@ -62,8 +64,6 @@ pub(crate) fn describe(forecast: &Forecast<'_>, style: Style, answer: &mut Answe
     answer.note(words::paragraph([
         Some(words::measure(&series.basis)),
         Some(format!("The likeliest of the models averaged is {} s.", formula(&forecast.model))),
-        words::guess(series),
-        words::lengths(&series.basis.lengths),
         is_far.then(|| format!("Beyond {REACH} times the largest size, take even the range as a guess.")),
     ]));
 }
@@ -103,6 +103,7 @@ fn predictions(forecast: &Forecast<'_>) -> Table {
         .seconds("dominant_time", |row| Some(row.dominant?.1))
         .real("size", Unit::Count, |row| row.size)
         .text("series", |_| &forecast.series.name)
+        .real("node_hours", Unit::Plain, |row| row.node_hours)
         .build()
 }
 

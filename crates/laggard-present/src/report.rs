@@ -7,7 +7,7 @@ use laggard_analysis::show::Profile;
 use laggard_model::{CallNode, Diagnostic, Run, tables, units};
 use laggard_page::{Answer, Block, Chart, Document, Section};
 
-use crate::{Style, diff, findings, io, phases, pop, predict, ranks, scale, show, trend};
+use crate::{Style, diff, findings, io, phases, pop, predict, ranks, scale, show, survey, trend};
 
 /// These keep the page small and quick, however much was read.
 const MOST_RUNS: usize = 2000;
@@ -48,6 +48,13 @@ pub fn document(all: &Everything<'_>, diagnostics: &[Diagnostic], style: Style) 
                 [diff::chart(difference, false, changes)],
             )
         }),
+        section(
+            "Experiments",
+            page_of(&all.survey, |found, answer| {
+                survey::describe(found, Style { top: Some(MOST_RUNS), ..style }, answer)
+            }),
+            [],
+        ),
         section("Runs", list(all.runs), []),
         section("Scaling", scaling, all.scaled.iter().map(|scaled| scale::chart(scaled, false, style))),
         section("Prediction", predictions, all.forecasts.iter().map(|forecast| predict::chart(forecast, style))),

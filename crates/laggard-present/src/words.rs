@@ -3,7 +3,10 @@
 use itertools::Itertools;
 use laggard_analysis::basis::{Basis, LengthUnit, Lengths};
 use laggard_analysis::findings::Size;
+use laggard_analysis::measures::figure::{Figure, FigureUnit};
+use laggard_analysis::measures::growth_of_work::Evidence;
 use laggard_analysis::measures::layout::RankGroup;
+use laggard_analysis::measures::point::Fold;
 use laggard_analysis::measures::series::Series;
 use laggard_catalog::Scaling;
 use laggard_model::statistics::range;
@@ -66,12 +69,49 @@ pub fn extent(series: &Series<'_>) -> String {
 
 /// Says that strong or weak is a guess, if it is.
 pub fn guess(series: &Series<'_>) -> Option<String> {
-    let (evidence, other) = match series.scaling {
-        Scaling::Strong => ("falls", Scaling::Weak),
-        Scaling::Weak => ("does not fall", Scaling::Strong),
+    let why = match series.evidence {
+        Evidence::Given | Evidence::Stated => return None,
+        Evidence::Named => "the paths say so".to_owned(),
+        Evidence::TimeFalls => "the time falls".to_owned(),
+        Evidence::Grows(factor) => format!("{factor} grows with the size"),
+        Evidence::WorkIsLevel => "each rank computes for about as long at every size".to_owned(),
+        Evidence::TimeIsLevel => "the time stays level".to_owned(),
+        Evidence::None => {
+            let text = "The time does not fall, and nothing shows that the problem grows. All below takes it for one \
+                        problem; if it grew with the size, give -s weak.";
+            return Some(text.to_owned());
+        }
     };
-    let (kind, other) = (series.scaling.name(), other.name());
-    series.scaling_is_guessed.then(|| format!("Taken for {kind} scaling as the time {evidence}; -s {other} overrides."))
+    let other = if series.scaling == Scaling::Strong { Scaling::Weak } else { Scaling::Strong };
+    Some(format!("Taken for {} scaling as {why}; -s {} overrides.", series.scaling.name(), other.name()))
+}
+
+/// What a series' figures rest on, to be read before them.
+pub fn caveats(series: &Series<'_>) -> String {
+    paragraph([guess(series).filter(|_| series.points.len() > 1), lengths(&series.basis.lengths)])
+}
+
+pub fn fold(fold: Fold) -> &'static str {
+    if fold == Fold::Best { "Repeats give their best." } else { "Repeats give their median." }
+}
+
+/// The unit of the figures, if all have the same.
+pub fn figure_unit(figures: impl IntoIterator<Item = Option<Figure>>) -> Option<String> {
+    Some(match figures.into_iter().map(|figure| Some(figure?.unit)).all_equal_value().ok()?? {
+        FigureUnit::Printed(unit) => unit.to_string(),
+        FigureUnit::YearsADay => "years/day".to_owned(),
+        FigureUnit::SecondsAStep => "s/step".to_owned(),
+    })
+}
+
+/// As one word for a shell.
+pub fn quoted(text: &str) -> String {
+    shlex::try_quote(text).map_or_else(|_| format!("{text:?}"), Into::into)
+}
+
+/// A flag with its value, as it would be typed.
+pub fn flag(name: &str, value: &str) -> String {
+    format!("--{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(value))
 }
 
 /// Says which time stands for a run.
@@ -101,13 +141,15 @@ pub fn lengths(lengths: &Lengths) -> Option<String> {
     let how = match lengths.first {
         Some(first) => {
             let unit = if lengths.unit == LengthUnit::Days { "simulated day" } else { "step" };
-            format!("{} against {} {unit}s, so times are compared per {unit}", times(first), units::count(first))
+            let (others, first) = (times(first), units::count(first));
+            format!("{others} against {first} {unit}s, so times are compared per {unit}, and given for {first}")
         }
-        None => format!("the call counts show {} times the steps, so times are compared per step", times(1.0)),
+        None => format!(
+            "the call counts show {} times the steps, so times are compared per step, at the first run's length",
+            times(1.0)
+        ),
     };
-    Some(format!(
-        "The runs differ in length: {how}, at the first run's length. Timers that run once are not scaled. --per overrides."
-    ))
+    Some(format!("The runs differ in length: {how}. Timers that run once are not scaled. --per overrides."))
 }
 
 /// Such as `np4 (gptl-stats, 4 ranks)`.

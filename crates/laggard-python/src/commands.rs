@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use laggard::commands::{Check, Diff, Export, Io, Phases, Predict, Ranks, Report, Scale, Show, Trend};
+use laggard::commands::{Check, Compare, Diff, Export, Io, Phases, Predict, Ranks, Report, Scale, Show, Survey, Trend};
 use laggard::{Session, Source, page, values};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -34,6 +34,7 @@ fn in_session<T: Send>(
     work: impl FnOnce(&mut Session) -> anyhow::Result<T> + Send,
 ) -> PyResult<(T, Session)> {
     let (py, jobs, mut session) = (given.0.py(), given.value("jobs")?, Session::new(given.reading()?, given.output()?));
+    session.choosing = given.choosing()?;
     given.finish()?;
     let done = crate::work(py, jobs, || Ok(work(&mut session)))?;
     session.require_everything_read().map_err(|errors| crate::Error::new_err(errors.to_string()))?;
@@ -55,6 +56,27 @@ fn answer(
 pub fn read(py: Python<'_>, paths: Given, options: Options<'_>) -> PyResult<(Runs, Answer)> {
     let (runs, session) = in_session(Keywords(options), |session| session.read(&paths.source()))?;
     Ok((Runs(runs.into()), Answer::new(py, page::Answer::default(), session)?))
+}
+
+#[pyfunction]
+pub fn survey(runs: Given, options: Options<'_>) -> PyResult<Answer> {
+    let given = Keywords(options);
+    let options = Survey { top: given.value("top")?, study: given.path("study")?, series: given.series()? };
+    answer(given, |session| session.survey(&runs.source(), &options))
+}
+
+#[pyfunction]
+pub fn compare(runs: Given, options: Options<'_>) -> PyResult<Answer> {
+    let given = Keywords(options);
+    let options = Compare {
+        over: given.value("over")?,
+        reference: given.value("reference")?,
+        top: given.value("top")?,
+        plot: given.path("plot")?,
+        study: given.path("study")?,
+        series: given.series()?,
+    };
+    answer(given, |session| session.compare(&runs.source(), &options))
 }
 
 #[pyfunction]
@@ -114,12 +136,7 @@ pub fn check(new: Given, baseline: Given, options: Options<'_>) -> PyResult<Answ
 #[pyfunction]
 pub fn trend(runs: Given, options: Options<'_>) -> PyResult<Answer> {
     let given = Keywords(options);
-    let options = Trend {
-        top: given.value("top")?,
-        plot: given.path("plot")?,
-        one_series: given.switch("one_series")?,
-        comparing: given.comparing()?,
-    };
+    let options = Trend { top: given.value("top")?, plot: given.path("plot")?, comparing: given.comparing()? };
     answer(given, |session| session.trend(&runs.source(), &options))
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use laggard::options::{Comparing, Series, Time, Timers};
-use laggard::{Format, Output, Reading, values};
+use laggard::{Choosing, Format, Output, Reading, values};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping, PyString};
 
@@ -78,6 +78,16 @@ impl<'py> Keywords<'py> {
         })
     }
 
+    pub fn choosing(&self) -> PyResult<Choosing> {
+        Ok(Choosing {
+            conditions: self.each("where", values::pair)?,
+            experiment: self.list("experiment")?,
+            param: self.each("param", values::pattern)?,
+            pool: self.list("pool")?,
+            one_series: self.switch("one_series")?,
+        })
+    }
+
     pub fn output(&self) -> PyResult<Output> {
         let (format, file) = (self.one("format", Format::named)?, self.path("output")?);
         if format.is_some() && file.is_none() {
@@ -98,8 +108,7 @@ impl<'py> Keywords<'py> {
         Ok(Series {
             scaling: self.one("scaling", values::scaling)?,
             by: self.value("by")?,
-            param: self.each("param", values::pattern)?,
-            one_series: self.switch("one_series")?,
+            repeats: self.one("repeats", values::fold)?,
             time: self.time()?,
         })
     }

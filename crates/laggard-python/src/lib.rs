@@ -39,7 +39,10 @@ mod _native {
     use super::{
         Error,
         answer::Answer,
-        commands::{check, diff, export, io, phases, pop, predict, ranks, read, report, scale, show, sql, trend},
+        commands::{
+            check, compare, diff, export, io, phases, pop, predict, ranks, read, report, scale, show, sql, survey,
+            trend,
+        },
         main,
         runs::Runs,
         table::Table,

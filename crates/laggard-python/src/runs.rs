@@ -18,7 +18,7 @@ impl Runs {
     }
 
     fn table_names(&self) -> Vec<&str> {
-        tables::names(&self.0)
+        [tables::names(&self.0), tables::OF_CATALOG.to_vec()].concat()
     }
 
     fn table(&self, py: Python<'_>, name: &str) -> PyResult<Table> {

@@ -48,12 +48,26 @@ def test_an_analysis_of_paths_or_of_runs_is_the_command_s(command, path, options
 
 
 @pytest.mark.parametrize(
-    "name", ["Show", "Scale", "Pop", "Diff", "Check", "Trend", "Predict", "Ranks", "Io", "Phases", "Export", "Report"]
+    "name", "Survey Compare Show Scale Pop Diff Check Trend Predict Ranks Io Phases Export Report".split()
 )
 def test_the_typed_options_are_the_command_s(name):
     flags = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", printed(name.lower(), "-h"), re.MULTILINE)
     own_parameters = {"help", "baseline"} | ({"output"} if name == "Report" else set())
     assert set(getattr(_options, name).__annotations__) == {flag.replace("-", "_") for flag in flags} - own_parameters
+
+
+def test_runs_print_as_their_survey_and_split_by_experiment(tmp_path):
+    for compiler, factor in (("gnu", 2), ("intel", 1)):
+        (tmp_path / compiler).mkdir()
+        for ranks in (1, 2, 4):
+            (tmp_path / compiler / f"np{ranks}.csv").write_text(f"timer,ranks,max\ntotal,{ranks},{factor * 8 / ranks}\n")
+    runs = laggard.read(tmp_path)
+    assert repr(runs).startswith("6 runs in 2 experiments")
+    assert {name: len(own) for name, own in runs.experiments.items()} == {"gnu": 3, "intel": 3}
+    assert laggard.scale(runs.experiments["gnu"])["scaling"]["time"] == [16, 8, 4]
+    assert laggard.scale(runs, where={"path1": "intel"})["scaling"]["time"] == [8, 4, 2]
+    assert laggard.compare(runs)["comparison"]["ratio"] == [1, 1, 1, 2, 2, 2]
+    assert laggard.compare([tmp_path / "gnu", tmp_path / "intel"])["comparison"]["ratio"][-1] == 0.5
 
 
 def test_runs_can_be_picked_and_outlive_their_files(tmp_path):

@@ -39,6 +39,11 @@ pub fn write_page(out: &mut dyn Write, page: &[Block], time_unit: TimeUnit) -> i
                     .iter()
                     .try_for_each(|(label, text)| writeln!(out, "- {}: {}", escape(label), escape(text.trim_end())))?;
             }
+            // Indented code, which no text in it can end.
+            Block::Commands(commands) => {
+                writeln!(out, "Next:\n")?;
+                commands.iter().try_for_each(|(_, command)| writeln!(out, "    {}", crate::visible(command)))?;
+            }
             Block::Findings(findings) => {
                 for (number, finding) in findings.iter().enumerate() {
                     writeln!(out, "{}. {} {}", number + 1, escape(&finding.text), escape(&finding.advice))?;

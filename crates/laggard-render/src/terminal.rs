@@ -30,6 +30,7 @@ pub fn write_page(out: &mut dyn Write, page: &[Block], width: usize, time_unit: 
             (previous, block),
             (None | Some(&Block::Heading(_)), _)
                 | (Some(&(Block::Title(_) | Block::Text(_))), Block::Text(_) | Block::Facts(_))
+                | (Some(&Block::Title(_)), Block::Note(_))
         );
         if !follows_closely {
             writeln!(out)?;
@@ -40,10 +41,13 @@ pub fn write_page(out: &mut dyn Write, page: &[Block], width: usize, time_unit: 
             Block::Title(text) | Block::Heading(text) => prose(text, BOLD)?,
             Block::Text(text) => prose(text, Style::new())?,
             Block::Note(text) => prose(text, DIM)?,
-            Block::Facts(facts) => {
+            Block::Facts(facts) | Block::Commands(facts) => {
                 let indent = facts.iter().map(|(label, _)| visible(label).width()).max().unwrap_or(0) + GAP;
                 for (label, text) in facts {
-                    let lines = wrap(text.trim_end(), width.saturating_sub(indent + GAP));
+                    let lines = match block {
+                        Block::Commands(_) => vec![visible(text).into_owned()],
+                        _ => wrap(text.trim_end(), width.saturating_sub(indent + GAP)),
+                    };
                     let text = lines.join(&format!("\n{}", " ".repeat(indent + GAP)));
                     writeln!(out, "  {DIM}{:indent$}{DIM:#}{text}", visible(label))?;
                 }

@@ -30,10 +30,12 @@
 //! ```
 #![deny(missing_docs)]
 
+mod choosing;
 pub mod cli;
 pub mod commands;
 mod files;
 mod load;
+mod messages;
 pub mod options;
 mod output;
 mod progress;
@@ -52,6 +54,7 @@ pub use laggard_present as present;
 pub use laggard_render as render;
 pub use laggard_store as store;
 
+pub use self::choosing::Choosing;
 pub use self::load::{read, read_with};
 pub use self::output::{Format, Output};
 pub use self::session::{Reading, Session, Source, threads};

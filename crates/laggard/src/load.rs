@@ -15,8 +15,14 @@ pub fn read(paths: &[PathBuf]) -> Input {
     read_with(paths, Options::default(), &Unwatched)
 }
 
-/// Like [`read`]. The runs are labelled, and in the natural order of their sources.
+/// Like [`read`]. The runs are labelled, sorted into experiments, and in the natural order of their sources.
 pub fn read_with(paths: &[PathBuf], options: Options, progress: &dyn Progress) -> Input {
+    let mut input = unsorted(paths, options, progress);
+    laggard_catalog::sort(&mut input.runs, &laggard_catalog::Sorting::default());
+    input
+}
+
+pub(crate) fn unsorted(paths: &[PathBuf], options: Options, progress: &dyn Progress) -> Input {
     let (datasets, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Dataset::is_at(path));
     let options = Arc::new(options);
     let stored = read_datasets(&datasets, &options);

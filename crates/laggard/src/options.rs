@@ -4,13 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use laggard_analysis::basis::{self, Measure, Per};
-use laggard_analysis::measures::series;
+use laggard_analysis::measures::point::Fold;
+use laggard_analysis::measures::sizes;
 use laggard_analysis::{Globs, Selection};
-use laggard_catalog::{Axis, Pattern, Scaling, Sorting};
+use laggard_catalog::{Axis, Scaling};
+use laggard_formats::{Options, Wanted};
 use laggard_model::{Diagnostic, Run, Stat};
 
+use crate::choosing::Plan;
+use crate::session::Loaded;
 use crate::study::Study;
-use crate::{Session, values};
+use crate::{Session, Source, values};
 
 /// Which timers to look at.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -67,27 +71,29 @@ pub struct Series {
     /// strong (one problem size) or weak (the same work per rank). By default it is guessed
     #[arg(short, long, value_parser = values::scaling)]
     pub scaling: Option<Scaling>,
-    /// The axis: ranks (the default), threads, cores, nodes or a parameter's name
+    /// The axis: ranks, threads, cores, nodes, gpus or another factor. By default nodes if the runs state them, else ranks
     #[arg(long, value_name = "AXIS")]
     pub by: Option<String>,
-    /// A number taken from each run's path, as in 'nodes=t(\d+)n_'; may be repeated
-    #[arg(long, value_name = "NAME=REGEX", value_parser = values::pattern)]
-    pub param: Vec<Pattern>,
-    /// Take all runs for one case, even if their programs, arguments or timers differ
-    #[arg(long)]
-    pub one_series: bool,
+    /// Which time stands for repeats: their median (the default) or their best
+    #[arg(long, value_name = "median|best", value_parser = values::fold)]
+    pub repeats: Option<Fold>,
     /// Which time stands for a run.
     #[command(flatten)]
     pub time: Time,
 }
 
 impl Series {
-    pub(crate) fn resolve(&self, study: &Study, runs: &[Run], session: &mut Session) -> series::Options {
-        let (mut by, patterns) =
-            (self.by.clone().or(study.by.clone()), [study.patterns.clone(), self.param.clone()].concat());
+    pub(crate) fn plan(&self, study: &Study, session: &Session) -> Plan {
+        let mut plan = session.choosing.with(study);
+        plan.sorting.axis = self.by.clone().or(study.by.clone());
+        plan
+    }
+
+    pub(crate) fn resolve(&self, study: &Study, plan: &Plan, runs: &[Run], session: &mut Session) -> sizes::Options {
+        let (mut by, patterns) = (plan.sorting.axis.clone(), plan.sorting.patterns.clone());
         // A study is written for one way of naming directories, and is still of use without it.
         let is_absent = |name: &String| {
-            Axis::named(name, &patterns).is_some_and(|axis| runs.iter().all(|run| axis.size(run).is_none()))
+            Axis::named(name, &patterns, runs).is_some_and(|axis| runs.iter().all(|run| axis.size(run).is_none()))
         };
         if by == study.by
             && let Some(axis) = by.take_if(|axis| is_absent(axis))
@@ -99,12 +105,29 @@ impl Series {
         }
         // Days that the user gave are the same for every run, and say nothing of their lengths.
         let basis = self.time.with(study, if session.reading.days.is_some() { Per::Step } else { Per::Best });
-        series::Options {
-            sorting: Sorting { patterns, pools_all: self.one_series },
-            by,
-            scaling: self.scaling.or(study.scaling),
-            basis,
-        }
+        let (scaling, fold) = (self.scaling.or(study.scaling), self.repeats.or(study.repeats).unwrap_or_default());
+        sizes::Options { patterns, by, scaling, fold, keeps_strays: plan.sorting.pools_all, basis }
+    }
+}
+
+impl Session {
+    /// The runs of a command that goes by their sizes, and how it is to.
+    pub(crate) fn load_series(
+        &mut self,
+        source: &Source,
+        tables: Wanted,
+        series: &Series,
+        study: &Study,
+    ) -> Result<(Loaded, sizes::Options)> {
+        let plan = series.plan(study, self);
+        let runs = self.load_with(source, Options { tables, ..Options::default() }, &plan)?;
+        let options = series.resolve(study, &plan, &runs, self);
+        Ok((runs, options))
+    }
+
+    /// The runs of a command that looks for a change.
+    pub(crate) fn load_versions(&mut self, source: &Source, study: &Study) -> Result<Loaded> {
+        self.load_with(source, Options::default(), &self.choosing.with(study).across_versions())
     }
 }
 

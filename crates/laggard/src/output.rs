@@ -103,12 +103,19 @@ impl Session {
     }
 
     /// Leaves the table that was asked for, adds the diagnostics, and writes the answer if it is to go anywhere.
-    pub(crate) fn deliver(&self, mut answer: Answer) -> Result<Answer> {
+    pub(crate) fn deliver(&mut self, mut answer: Answer) -> Result<Answer> {
         answer.diagnostics.clone_from(&self.diagnostics);
         if let Some(name) = &self.output.table {
             let known = answer.tables.iter().map(|table| &table.name).join(", ");
             answer.tables.retain(|table| table.name == name);
             ensure!(!answer.tables.is_empty(), "there is no table {name} here; there are: {known}");
+        }
+        if self.is_command {
+            // A caveat comes before what rests on it. Errors come last, where they are seen.
+            crate::messages::print(
+                self.diagnostics[self.printed..].iter().filter(|said| said.level != laggard_model::Level::Error),
+            );
+            self.printed = self.diagnostics.len();
         }
         if self.writes() {
             self.print(&answer)?;

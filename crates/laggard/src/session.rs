@@ -12,7 +12,9 @@ use laggard_formats::{ColumnChoice, Input, Options, Registry, Wanted};
 use laggard_model::{Diagnostic, Level, Run};
 use laggard_present::Style;
 
-use crate::{Output, progress, settings, values};
+use crate::choosing::Plan;
+use crate::study::Study;
+use crate::{Choosing, Output, load, progress, settings, values};
 
 /// Login nodes have hundreds of cores, and many other users.
 const MOST_THREADS_BY_DEFAULT: usize = 8;
@@ -59,6 +61,15 @@ pub struct Reading {
     pub column: Vec<ColumnChoice>,
 }
 
+impl Reading {
+    /// The flags that ask for this.
+    pub(crate) fn flags(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let recipe = self.recipe.iter().map(|path| ("recipe", path.to_string_lossy().into_owned()));
+        let columns = self.column.iter().map(|column| ("column", column.to_string()));
+        recipe.chain(self.days.map(|days| ("days", days.to_string()))).chain(columns)
+    }
+}
+
 /// A failure that the diagnostics explain already.
 #[derive(Debug, thiserror::Error)]
 #[error("an input could not be read")]
@@ -70,6 +81,8 @@ pub(crate) struct AlreadyReported;
 pub struct Session {
     /// How files are read.
     pub reading: Reading,
+    /// Which runs are taken, and how they form experiments.
+    pub choosing: Choosing,
     /// Where answers go besides being returned. By default, nowhere.
     pub output: Output,
     /// Notes and warnings, and an error for each named input that could not be read while others could.
@@ -80,6 +93,8 @@ pub struct Session {
     pub(crate) inputs: Vec<PathBuf>,
     /// The process is the command: it prints answers, and ends after this work.
     pub(crate) is_command: bool,
+    /// How many of the diagnostics the command had when it printed its answer.
+    pub(crate) printed: usize,
 }
 
 /// Runs that were read. A process that is about to end is quicker if it does not free them.
@@ -123,11 +138,16 @@ impl Session {
     }
 
     pub(crate) fn load(&mut self, source: &Source) -> Result<Loaded> {
-        self.load_with(source, Options::default())
+        self.load_tables(source, Wanted::None)
     }
 
     pub(crate) fn load_tables(&mut self, source: &Source, tables: Wanted) -> Result<Loaded> {
-        self.load_with(source, Options { tables, ..Options::default() })
+        self.load_with(source, Options { tables, ..Options::default() }, &self.plan())
+    }
+
+    /// For a command that has no study and no needs of its own.
+    pub(crate) fn plan(&self) -> Plan {
+        self.choosing.with(&Study::default())
     }
 
     /// Adds the reading options to `options`.
@@ -141,10 +161,10 @@ impl Session {
         })
     }
 
-    pub(crate) fn load_with(&mut self, source: &Source, options: Options) -> Result<Loaded> {
+    pub(crate) fn load_with(&mut self, source: &Source, options: Options, plan: &Plan) -> Result<Loaded> {
         let options = self.complete(options)?;
-        let input = match source {
-            Source::Paths(paths) => crate::read_with(paths, options, &progress::Bar::new()),
+        let mut input = match source {
+            Source::Paths(paths) => load::unsorted(paths, options, &progress::Bar::new()),
             Source::Runs(runs) => {
                 ensure!(!runs.is_empty(), "no paths or runs were given");
                 ensure!(self.reading.recipe.is_none(), "recipe needs paths, and these runs have been read already");
@@ -170,6 +190,8 @@ impl Session {
                  Looked for {names} and, by content, every format that `laggard formats` lists"
             );
         }
+        let are_sorted = matches!(source, Source::Runs(runs) if runs.iter().all(|run| run.experiment.is_some()));
+        plan.apply(&mut input.runs, are_sorted)?;
         Ok(Loaded { runs: input.runs, is_forgotten: self.is_command })
     }
 

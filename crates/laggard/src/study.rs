@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use laggard_analysis::basis::{Per, Renames};
+use laggard_analysis::measures::point::Fold;
 use laggard_catalog::{Pattern, Scaling};
 use laggard_model::Stat;
 use laggard_page::TimeUnit;
@@ -36,6 +37,29 @@ pub struct Study {
     pub rename: Renames,
     pub tolerance: Option<Share>,
     pub thresholds: BTreeMap<String, Share>,
+    /// Globs, by factor.
+    #[serde(rename = "where")]
+    pub conditions: BTreeMap<String, Texts>,
+    pub experiment: Texts,
+    pub pool: Texts,
+    pub one_series: bool,
+    #[serde(deserialize_with = "fold")]
+    pub repeats: Option<Fold>,
+}
+
+/// One text or number, or a list of them.
+#[derive(Clone, Debug, Default)]
+pub struct Texts(pub Vec<String>);
+
+fn text(value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+impl<'de> Deserialize<'de> for Texts {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let value = toml::Value::deserialize(input)?;
+        Ok(Self(value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice).iter().map(text).collect()))
+    }
 }
 
 /// Written as `"5%"` or `0.05`.
@@ -44,10 +68,7 @@ pub struct Share(pub f64);
 
 impl<'de> Deserialize<'de> for Share {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let value = toml::Value::deserialize(input)?;
-        values::share(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-            .map(Self)
-            .map_err(D::Error::custom)
+        values::share(&text(&toml::Value::deserialize(input)?)).map(Self).map_err(D::Error::custom)
     }
 }
 
@@ -61,6 +82,10 @@ fn by_from_str<'de, D: Deserializer<'de>, T: std::str::FromStr<Err = String>>(in
 
 fn scaling<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Scaling>, D::Error> {
     parsed(input, values::scaling)
+}
+
+fn fold<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Fold>, D::Error> {
+    parsed(input, values::fold)
 }
 
 fn per<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Per>, D::Error> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use laggard_analysis::basis::Per;
+use laggard_analysis::measures::point::Fold;
 use laggard_catalog::{Pattern, Scaling};
 use laggard_page::TimeUnit;
 use laggard_present::scale::View;
@@ -68,6 +69,15 @@ pub fn per(text: &str) -> Parsed<Per> {
 pub fn scaling(text: &str) -> Parsed<Scaling> {
     let found = [Scaling::Strong, Scaling::Weak].into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));
     found.ok_or_else(|| format!("`{text}` is neither strong nor weak"))
+}
+
+/// `median` or `best`.
+pub fn fold(text: &str) -> Parsed<Fold> {
+    match &*text.to_lowercase() {
+        "median" => Ok(Fold::Median),
+        "best" => Ok(Fold::Best),
+        _ => Err(format!("`{text}` is neither median nor best")),
+    }
 }
 
 /// `seconds` or `percent`.

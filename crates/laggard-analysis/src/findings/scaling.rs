@@ -7,8 +7,9 @@ use laggard_model::statistics::descending;
 
 use super::{Cause, Claim, Culprit, Finding, Size, TimedRun, choose};
 use crate::measures::losses::{self, Loss};
+use crate::measures::point::Point;
 use crate::measures::scalability::PopPoint;
-use crate::measures::series::{Point, Series};
+use crate::measures::series::Series;
 use crate::policy;
 
 const MOST_TIMERS: usize = 3;

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::series::{Point, Series};
+use super::point::Point;
+use super::series::Series;
 use crate::basis::blame::{Blame, Growth};
 use crate::policy;
 
@@ -58,7 +59,8 @@ pub fn against_ideal(series: &Series<'_>) -> Vec<Loss> {
 pub fn largest_gain(series: &Series<'_>, from: &Point, to: &Point) -> Option<Loss> {
     // What the larger run should have saved is lost too, so a timer can credibly grow by that much.
     let lost = to.time - from.time * series.ideal_fraction(from.size, to.size);
-    let gains = divide(series, [from, to], lost, |row| series.basis.growth(row, from.runs.clone(), to.runs.clone()));
+    let gains =
+        divide(series, [from, to], lost, |row| series.basis.growth(row, from.counted.clone(), to.counted.clone()));
     let largest = gains.into_iter().find(|gain| series.basis.is_measured(gain.row));
     largest.filter(|gain| gain.blame.own > policy::LEAST_SHARE * to.time)
 }

@@ -1,36 +1,14 @@
 //! The runs of one experiment, by size.
 
-use std::ops::Range;
-
 use itertools::Itertools;
-use laggard_catalog::{Axis, Experiment, Scaling, Sorting};
-use laggard_model::statistics::{lower_median, range};
-use laggard_model::{Bounds, Run, Stat};
+use laggard_catalog::{Axis, Scaling};
+use laggard_model::{Run, Stat};
 
-use super::efficiency::Metrics;
-use crate::basis::{self, Basis};
+use super::growth_of_work::{self, Evidence};
+use super::point::{Fold, Point};
+use super::sizes::{Options, SizedRuns};
+use crate::basis::Basis;
 use crate::{Error, Notice, Omission, Result, Use, policy};
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub sorting: Sorting,
-    /// The name of the axis, instead of the likeliest.
-    pub by: Option<String>,
-    pub scaling: Option<Scaling>,
-    pub basis: basis::Options,
-}
-
-/// The repeats at one size.
-#[derive(Clone, Debug)]
-pub struct Point {
-    pub size: f64,
-    /// Positions among the basis's runs.
-    pub runs: Range<usize>,
-    /// Their median.
-    pub time: f64,
-    /// The position of the repeat with the median time; of two, the faster.
-    pub typical: usize,
-}
 
 pub struct Series<'a> {
     pub name: String,
@@ -38,51 +16,9 @@ pub struct Series<'a> {
     pub basis: Basis<'a>,
     /// Never empty; the smallest size first.
     pub points: Vec<Point>,
+    pub fold: Fold,
     pub scaling: Scaling,
-    pub scaling_is_guessed: bool,
-}
-
-/// An experiment whose runs have a time and a size, before their timers are lined up.
-pub struct Sized<'a> {
-    pub experiment: Experiment<'a>,
-    pub axis: Axis,
-    /// Of each of the experiment's runs, which are in this order: the smallest first.
-    pub sizes: Vec<f64>,
-}
-
-impl Sized<'_> {
-    pub fn has_several_sizes(&self) -> bool {
-        self.sizes.first() != self.sizes.last()
-    }
-}
-
-/// Sorts runs into experiments, and gives each its size. Runs that have no place in any are left out.
-pub fn sized<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<Notice<'a>>) -> Result<'a, Vec<Sized<'a>>> {
-    let (patterns, mut timed) = (&options.sorting.patterns, Vec::new());
-    for run in runs {
-        notices.extend(laggard_catalog::contradictions(patterns, run).map(|found| Notice::Contradiction(run, found)));
-        match options.basis.measure.time(run) {
-            Ok(_) => timed.push(run),
-            Err(cause) => notices.push(Notice::LeftOut(run, Use::Series, Omission::NoTime(cause))),
-        }
-    }
-    let named = |name: &String| Axis::named(name, patterns).ok_or_else(|| Error::UnknownAxis(name.clone()));
-    let (chosen, mut found) = (options.by.as_ref().map(named).transpose()?, Vec::new());
-    for experiment in laggard_catalog::experiments(timed, &options.sorting) {
-        let axis = chosen.clone().unwrap_or_else(|| Axis::likeliest(patterns, &experiment.runs));
-        let with_size = experiment.runs.iter().filter_map(|&run| {
-            let size = axis.size(run);
-            notices.extend(size.is_none().then(|| Notice::LeftOut(run, Use::Series, Omission::NoSize(axis.clone()))));
-            Some((size?, run))
-        });
-        let (sizes, runs): (Vec<f64>, _) = with_size.sorted_by(|a, b| a.0.total_cmp(&b.0)).unzip();
-        found.extend((!sizes.is_empty()).then_some(Sized {
-            experiment: Experiment { runs, ..experiment },
-            axis,
-            sizes,
-        }));
-    }
-    if found.is_empty() { Err(Error::NoSizeAndTime) } else { Ok(found) }
+    pub evidence: Evidence<'a>,
 }
 
 /// The series among `runs` that have more than one size.
@@ -92,7 +28,7 @@ pub fn of_several_sizes<'a>(
     notices: &mut Vec<Notice<'a>>,
 ) -> Result<'a, Vec<Series<'a>>> {
     let (found, single): (Vec<_>, Vec<_>) =
-        sized(runs, options, notices)?.into_iter().partition(Sized::has_several_sizes);
+        SizedRuns::all(runs, options, notices)?.into_iter().partition(SizedRuns::has_several_sizes);
     match (&found[..], &single[..]) {
         ([], [only]) => return Err(Error::OneSize { axis: only.axis.name.clone(), size: only.sizes[0] }),
         ([], _) => return Err(Error::OneSizeEach(single.into_iter().map(|sized| sized.experiment.name).collect())),
@@ -100,25 +36,64 @@ pub fn of_several_sizes<'a>(
     }
     let left_out = single.into_iter().flat_map(|sized| sized.experiment.runs);
     notices.extend(left_out.map(|run| Notice::LeftOut(run, Use::Series, Omission::OnlySize)));
-    found.into_iter().map(|sized| Series::new(sized, options, notices)).collect()
+    let all = found.into_iter().map(|sized| Series::new(sized, options, notices)).collect_vec();
+    Notice::for_unanswered(all.into_iter(), notices)
+}
+
+/// A basis has the length of its first run, so one of the usual length is put first.
+fn lined_up<'a>(mut sets: Vec<(f64, Vec<&'a Run>)>, options: &Options) -> Result<'a, (Basis<'a>, Vec<Point>)> {
+    let length = |run: &Run| run.simulated_days.or(run.steps).map(f64::to_bits);
+    let lengths = || sets.iter().flat_map(|(_, runs)| runs).map(|run| length(run));
+    let counts = lengths().counts();
+    let usual = lengths().rev().max_by_key(|length| counts[length]).flatten();
+    let is_usual = |run: &&Run| length(run) == usual;
+    if let Some(at) = sets[..sets.len() - 1].iter().position(|(_, runs)| runs.iter().any(is_usual)) {
+        sets[..=at].rotate_right(1);
+        sets[0].1.sort_by_key(|run| !is_usual(run));
+    }
+    let (basis, mut end) = (Basis::new(sets.iter().flat_map(|(_, runs)| runs).copied().collect(), &options.basis)?, 0);
+    let point = |(size, runs): &(f64, Vec<&Run>)| {
+        end += runs.len();
+        Point::new(&basis, *size, end - runs.len()..end, options.fold)
+    };
+    let points = sets.iter().map(point).sorted_by(|a, b| a.size.total_cmp(&b.size)).collect();
+    Ok((basis, points))
+}
+
+/// The runs that are far too fast to have done the work of the sizes beside them, such as a trial with a small input.
+fn strays<'a>(basis: &Basis<'a>, points: &[Point]) -> Vec<&'a Run> {
+    let of_point = |(at, point): (usize, &Point)| {
+        let least = match (at.checked_sub(1).map(|before| &points[before]), points.get(at + 1)) {
+            (Some(before), next) => {
+                next.map_or(f64::MAX, |next| next.time).min(before.time * before.size / point.size) / policy::STRAY
+            }
+            // The step from one rank or node to two can cost much.
+            (None, next) => next.map_or(0.0, |next| next.time / policy::STRAY.powi(2)),
+        };
+        point.runs.clone().filter(move |&run| basis.totals[run] < least).map(|run| basis.runs[run])
+    };
+    points.iter().enumerate().filter(|_| points.len() > 2).flat_map(of_point).collect()
 }
 
 impl<'a> Series<'a> {
-    pub fn new(sized: Sized<'a>, options: &Options, notices: &mut Vec<Notice<'a>>) -> Result<'a, Self> {
-        let Sized { experiment, axis, sizes } = sized;
-        let known = options.scaling.or_else(|| experiment.stated_scaling());
-        let (basis, mut start) = (Basis::new(experiment.runs, &options.basis)?, 0);
-        let point = |repeats: &[f64]| {
-            let runs = start..start + repeats.len();
-            let middle = lower_median(basis.totals[runs.clone()].iter().copied());
-            let typical = runs.clone().find(|&run| Some(basis.totals[run]) == middle).unwrap_or(start);
-            start = runs.end;
-            Point { size: repeats[0], time: basis.typical_total(runs.clone()), runs, typical }
+    pub fn new(sized: SizedRuns<'a>, options: &Options, notices: &mut Vec<Notice<'a>>) -> Result<'a, Self> {
+        let (mut sets, (mut basis, mut points)) = (sized.by_size(), lined_up(sized.by_size(), options)?);
+        let may_stray = !options.keeps_strays && sized.experiment.stated_scaling().is_none();
+        if let Some(strays) = Some(strays(&basis, &points)).filter(|strays| may_stray && !strays.is_empty()) {
+            sets.iter_mut()
+                .for_each(|(_, runs)| runs.retain(|run| !strays.iter().any(|stray| std::ptr::eq(*stray, *run))));
+            sets.retain(|(_, runs)| !runs.is_empty());
+            if sets.len() > 1 {
+                notices.extend(strays.into_iter().map(|run| Notice::LeftOut(run, Use::Series, Omission::Stray)));
+                (basis, points) = lined_up(sets, options)?;
+            }
+        }
+        notices.extend(points.iter().filter_map(|point| point.unlike_repeats(&basis)));
+        let (scaling, evidence) = match options.scaling {
+            Some(given) => (given, Evidence::Given),
+            None => growth_of_work::judge(&sized.experiment, &basis, &points),
         };
-        let points = sizes.chunk_by(|a, b| a == b).map(point).collect_vec();
-        notices.extend(points.iter().filter_map(|point| unlike_repeats(&basis, point)));
-        let scaling = known.unwrap_or_else(|| guess_scaling(&basis, &points));
-        Ok(Self { name: experiment.name, axis, basis, points, scaling, scaling_is_guessed: known.is_none() })
+        Ok(Self { name: sized.experiment.name, axis: sized.axis, basis, points, fold: options.fold, scaling, evidence })
     }
 
     pub fn first(&self) -> &Point {
@@ -138,14 +113,9 @@ impl<'a> Series<'a> {
         self.basis.runs.len() > self.points.len()
     }
 
-    /// The range of the repeats' times.
-    pub fn spread(&self, point: &Point) -> Bounds {
-        range(self.basis.totals[point.runs.clone()].iter().copied()).unwrap_or(Bounds::exactly(point.time))
-    }
-
     /// A timer's median over the repeats that have it.
     pub fn time(&self, row: usize, point: &Point, stat: Stat) -> Option<f64> {
-        self.basis.typical(row, point.runs.clone(), stat)
+        self.basis.typical(row, point.counted.clone(), stat)
     }
 
     /// The ideal time at `size`, as a fraction of the time at `from`.
@@ -174,6 +144,11 @@ impl<'a> Series<'a> {
         Some(self.run(point).charged_cores()? * point.time / 3600.0)
     }
 
+    /// Whole nodes are paid for, where the runs say how many they had.
+    pub fn is_charged_by_node(&self) -> bool {
+        self.basis.runs.iter().all(|run| run.nodes.is_some()) && self.basis.runs.iter().any(|run| run.nodes > Some(1))
+    }
+
     /// The seconds by which the largest size exceeds the ideal.
     pub fn loss(&self) -> f64 {
         self.last().time - self.ideal_time(self.last().size)
@@ -187,28 +162,4 @@ impl<'a> Series<'a> {
     pub fn largest_efficient(&self) -> &Point {
         self.points.iter().rfind(|point| self.efficiency(point) >= policy::GOOD_EFFICIENCY).unwrap_or(self.first())
     }
-}
-
-/// Few formats state the problem, so runs of different ones can pass for repeats.
-fn unlike_repeats<'a>(basis: &Basis<'a>, point: &Point) -> Option<Notice<'a>> {
-    let (fast, slow) =
-        point.runs.clone().minmax_by(|a, b| basis.totals[*a].total_cmp(&basis.totals[*b])).into_option()?;
-    let (runs, ratio) = ([fast, slow].map(|run| basis.runs[run]), basis.totals[slow] / basis.totals[fast]);
-    (ratio > policy::UNLIKE_REPEATS).then_some(Notice::UnlikeRepeats { runs, size: point.size, ratio })
-}
-
-/// For runs that state no problem size. Strong scaling makes some size clearly faster than the first, by
-/// more than the noise of a weak series does. Time outside MPI shows it even when the run does not.
-fn guess_scaling(basis: &Basis<'_>, points: &[Point]) -> Scaling {
-    let useful =
-        |point: &Point| Some(Metrics::of(basis.runs[point.typical]).ok()?.useful_each() * basis.stretch(point.typical));
-    let first_useful = useful(&points[0]);
-    let falls = |point: &Point| {
-        let speedups = [Some(points[0].time / point.time), first_useful.zip(useful(point)).map(|(a, b)| a / b)];
-        speedups.into_iter().flatten().any(|speedup| {
-            let exponent = speedup.ln() / (point.size / points[0].size).ln();
-            exponent > 0.5 || exponent > 0.15 && speedup > 1.35
-        })
-    };
-    if points[1..].iter().any(falls) { Scaling::Strong } else { Scaling::Weak }
 }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use laggard_catalog::Sorting;
 use laggard_model::statistics::range;
 use laggard_model::{Run, Stat};
 
@@ -21,12 +20,17 @@ pub struct Sides<'a> {
 impl<'a> Sides<'a> {
     pub fn new(old: Vec<&'a Run>, new: Vec<&'a Run>, options: &basis::Options) -> Result<'a, Self> {
         for (side, runs) in [(Side::Old, &old), (Side::New, &new)] {
-            match &laggard_catalog::repeats(runs.iter().copied(), &Sorting::default())[..] {
+            match &laggard_catalog::repeats(runs.iter().copied())[..] {
                 [] => return Err(Error::NoRunOn(side)),
                 [_] => {}
                 [first, second, ..] => return Err(Error::NotRepeats(side, [first[0], second[0]])),
             }
         }
+        Self::of_repeats(old, new, options)
+    }
+
+    /// For two sets that are known to be repeats, and not empty.
+    pub(crate) fn of_repeats(old: Vec<&'a Run>, new: Vec<&'a Run>, options: &basis::Options) -> Result<'a, Self> {
         let (old_range, new_range) = (0..old.len(), old.len()..old.len() + new.len());
         Ok(Self { basis: Basis::new([old, new].concat(), options)?, old: old_range, new: new_range })
     }

@@ -10,12 +10,14 @@ use rayon::prelude::*;
 pub use self::advice::{Advice, Question};
 pub use self::model::{Estimate, FEWEST_SIZES, Model, Term};
 use crate::basis::blame::{self, Growth};
+use crate::measures::point::Point;
 use crate::measures::series::{self, Series};
+use crate::measures::sizes;
 use crate::{Error, Notice, Result, policy};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub series: series::Options,
+    pub series: sizes::Options,
     /// On the series' axis. Without any, 2 and 4 times the largest size.
     pub sizes: Vec<f64>,
     pub efficiency: Option<f64>,
@@ -33,6 +35,7 @@ pub struct Prediction {
     pub estimate: Estimate,
     pub efficiency: f64,
     pub core_hours: Option<f64>,
+    pub node_hours: Option<f64>,
     /// The row with the most time of its own at this size, and its time there.
     pub dominant: Option<(usize, f64)>,
 }
@@ -58,7 +61,7 @@ fn noise(series: &Series<'_>) -> Option<f64> {
 impl<'a> Forecast<'a> {
     fn of(series: Series<'a>, options: &Options) -> Result<'a, Self> {
         let (noise, largest) = (noise(&series), series.last().size);
-        let fit = |time: &dyn Fn(&series::Point) -> Option<f64>| {
+        let fit = |time: &dyn Fn(&Point) -> Option<f64>| {
             let points = series
                 .points
                 .iter()
@@ -111,6 +114,9 @@ impl<'a> Forecast<'a> {
             estimate,
             efficiency: self.series.efficiency_at(size, estimate.time),
             core_hours: self.scaled(size, Run::charged_cores).map(|cores| cores * estimate.time / 3600.0),
+            node_hours: self
+                .scaled(size, |run| run.nodes.map(f64::from))
+                .map(|nodes| nodes.ceil() * estimate.time / 3600.0),
             dominant: self.dominant(size, estimate.time),
         }
     }

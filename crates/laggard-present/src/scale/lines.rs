@@ -45,7 +45,7 @@ pub fn chart(series: &Series<'_>, title: String, lines: &[Line], is_linear: bool
     let curve = |line: &Line| {
         let is_total = line.times.iter().copied().eq(series.points.iter().map(|point| Some(point.time)));
         let points = series.points.iter().zip(&line.times).filter_map(|(point, time)| {
-            let spread = Some(series.spread(point)).filter(|spread| is_total && spread.exact().is_none());
+            let spread = Some(point.spread).filter(|spread| is_total && spread.exact().is_none());
             Some(Point {
                 x: point.size,
                 y: unit.convert((*time)?),

@@ -5,7 +5,8 @@ pub(crate) mod lines;
 use itertools::Itertools;
 use laggard_analysis::measures::lines::{self as measured, Line};
 use laggard_analysis::measures::losses::Loss;
-use laggard_analysis::measures::series::{Point, Series};
+use laggard_analysis::measures::point::Point;
+use laggard_analysis::measures::series::Series;
 use laggard_analysis::policy::GOOD_EFFICIENCY;
 use laggard_analysis::scale::{Options, Scaled, Stall};
 use laggard_catalog::Scaling;
@@ -68,19 +69,26 @@ pub(crate) fn introduce(Scaled { series, stall, .. }: &Scaled<'_>, style: Style,
     });
     let headline = format!("At {} it takes {time} against an ideal {ideal}: efficiency {efficiency:.2}.", size(last));
     answer.title(format!("{}: {}", series.name, words::extent(series)));
+    answer.note(words::caveats(series));
     answer.text(words::paragraph([Some(headline), best, stall]));
 }
 
 pub(crate) fn sizes(series: &Series<'_>) -> Table {
+    let (basis, by_node) = (&series.basis, series.is_charged_by_node());
+    let unit = words::figure_unit(series.points.iter().map(|point| point.figure(basis)));
     Table::of("scaling", &series.points)
         .real(&series.axis.name, Unit::Count, |point| point.size)
         .integer("ranks", |point| series.run(point).ranks.filter(|_| !series.axis.is_ranks()))
         .seconds("time", |point| point.time)
+        .real(unit.as_deref().unwrap_or(""), Unit::Plain, |point| {
+            Some(point.figure(basis).filter(|_| unit.is_some())?.value)
+        })
         .real("speed-up", Unit::Ratio, |point| series.speedup(point))
         .real("efficiency", Unit::Efficiency, |point| series.efficiency(point))
-        .real("core-hours", Unit::Plain, |point| series.core_hours(point))
+        .real("core-hours", Unit::Plain, |point| series.core_hours(point).filter(|_| !by_node))
+        .real("node-hours", Unit::Plain, |point| point.node_hours(basis).filter(|_| by_node))
         .integer("runs", |point| series.has_repeats().then_some(point.runs.len()))
-        .range("spread", Unit::Seconds, |point| (point.runs.len() > 1).then(|| series.spread(point)))
+        .range("spread", Unit::Seconds, |point| (point.runs.len() > 1).then_some(point.spread))
         .build()
 }
 
@@ -119,12 +127,10 @@ pub(crate) fn conclude(scaled: &Scaled<'_>, shown: &[&Loss], style: Style, answe
         Some(words::measure(basis)),
         scaled.start_up.as_ref().and_then(start_up),
         words::when(
-            run.threads > Some(1) && run.coupling.charged_cores.is_none(),
+            run.threads > Some(1) && run.coupling.charged_cores.is_none() && !series.is_charged_by_node(),
             "Core-hours are for ranks times threads.",
         ),
-        words::guess(series),
-        words::lengths(&basis.lengths),
-        words::when(series.has_repeats(), "Repeats give their median."),
+        words::when(series.has_repeats(), words::fold(series.fold)),
         words::when(basis.nesting().goes_by_order(), "Parents are told from causes by the timers' order and sizes."),
         words::when(has_sum, "A group adds its members' means, which overstates it if they call one another."),
         words::when(differs, "own: less nested timers, and less waiting for other ranks."),
@@ -147,10 +153,13 @@ fn tables(scaled: &Scaled<'_>) -> [Option<Table>; 5] {
         .real("speedup", Unit::Ratio, |point| series.speedup(point))
         .real("efficiency", Unit::Efficiency, |point| series.efficiency(point))
         .real("core_hours", Unit::Plain, |point| series.core_hours(point))
-        .seconds("time_min", |point| series.spread(point).low)
-        .seconds("time_max", |point| series.spread(point).high)
+        .seconds("time_min", |point| point.spread.low)
+        .seconds("time_max", |point| point.spread.high)
         .text("scaling", |_| series.scaling.name())
-        .text("series", |_| &series.name);
+        .text("series", |_| &series.name)
+        .real("node_hours", Unit::Plain, |point| point.node_hours(&series.basis))
+        .real("rate", Unit::Plain, |point| Some(point.figure(&series.basis)?.value))
+        .maybe_text("rate_unit", |point| words::figure_unit([point.figure(&series.basis)]));
     let losses = Table::of("losses", &scaled.losses)
         .text("timer", |loss| rows[loss.row].name.clone())
         .text("path", |loss| rows[loss.row].path.clone())

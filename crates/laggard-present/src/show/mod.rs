@@ -60,7 +60,8 @@ pub(crate) fn facts(run: &Run, style: Style) -> Block {
         .into_iter()
         .chain(coupled::facts(run, style))
         .filter_map(|(label, text)| Some((label.to_owned(), text?)));
-    let factors = run.factors.iter().map(|factor| (factor.name.to_string(), factor.value.to_string()));
+    let stated = run.factors.iter().filter(|factor| factor.origin != laggard_model::FactorOrigin::Path);
+    let factors = stated.map(|factor| (factor.name.to_string(), factor.value.to_string()));
     let remarks = run.remarks.iter().map(|(label, text)| (label.to_string(), text.clone()));
     Block::Facts(common.chain(factors).chain(remarks).collect())
 }

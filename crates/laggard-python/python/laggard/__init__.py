@@ -1,6 +1,22 @@
 """Reads the timing output of HPC runs, and says where the time goes, why it does not scale and what got slower."""
 
-from laggard._analyses import check, diff, export, io, phases, pop, predict, ranks, report, scale, show, sql, trend
+from laggard._analyses import (
+    check,
+    compare,
+    diff,
+    export,
+    io,
+    phases,
+    pop,
+    predict,
+    ranks,
+    report,
+    scale,
+    show,
+    sql,
+    survey,
+    trend,
+)
 from laggard._answer import Answer, Diagnostic, InputWarning
 from laggard._dask import ingest
 from laggard._native import VERSION, Error
@@ -17,6 +33,7 @@ __all__ = [
     "Runs",
     "Table",
     "check",
+    "compare",
     "diff",
     "export",
     "ingest",
@@ -30,5 +47,6 @@ __all__ = [
     "scale",
     "show",
     "sql",
+    "survey",
     "trend",
 ]

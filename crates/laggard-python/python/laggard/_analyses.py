@@ -35,6 +35,16 @@ def _answer(native: _native.Answer) -> Answer:
     return answer
 
 
+def survey(runs: Source, /, **options: Unpack[_options.Survey]) -> Answer:
+    """What experiments there are, and what stands out."""
+    return _answer(_native.survey(_source(runs), {**options}))
+
+
+def compare(runs: Source, /, **options: Unpack[_options.Compare]) -> Answer:
+    """Which machine, build or setting is faster at each size, and why. Several paths are the sides."""
+    return _answer(_native.compare(_source(runs), {**options}))
+
+
 def show(runs: Source, /, **options: Unpack[_options.Show]) -> Answer:
     """Where one run's time goes."""
     return _answer(_native.show(_source(runs), {**options}))

@@ -16,6 +16,11 @@ class Reading(TypedDict, total=False):
     recipe: Path
     days: float
     column: Pairs
+    where: Pairs
+    experiment: Texts
+    param: Pairs
+    pool: Texts
+    one_series: bool
 
 
 class Common(Reading, total=False):
@@ -40,8 +45,7 @@ class Measure(TypedDict, total=False):
 class Series(Measure, total=False):
     scaling: Literal["strong", "weak"]
     by: str
-    param: Pairs
-    one_series: bool
+    repeats: Literal["median", "best"]
 
 
 class Comparing(Common, Measure, Selection, total=False):
@@ -57,6 +61,17 @@ class Show(Common, Selection, total=False):
 
 class Pop(Common, Series, total=False):
     pass
+
+
+class Survey(Common, Series, total=False):
+    top: int
+    study: Path
+
+
+class Compare(Survey, total=False):
+    over: str
+    reference: str
+    plot: Path
 
 
 class Scale(Common, Series, Selection, total=False):
@@ -80,7 +95,7 @@ class Check(Comparing, total=False):
 
 
 class Trend(Diff, total=False):
-    one_series: bool
+    pass
 
 
 class Predict(Common, Series, total=False):

@@ -34,6 +34,9 @@ class Run:
     simulated_days: float | None
     throughput: float | None
     cost: float | None
+    experiment: str
+    gpus: int | None
+    energy: float | None
     _among: _native.Runs = field(repr=False)
     _position: int = field(repr=False)
 
@@ -93,8 +96,16 @@ class Runs(Sequence[Run]):
         """The runs for which `condition` is true."""
         return Runs(self._native.pick([at for at, run in enumerate(self) if condition(run)]))
 
+    @cached_property
+    def experiments(self) -> Mapping[str, Runs]:
+        """The runs of each experiment, by its name."""
+        positions: dict[str, list[int]] = {}
+        for at, run in enumerate(self):
+            positions.setdefault(run.experiment, []).append(at)
+        return {name: Runs(self._native.pick(own)) for name, own in positions.items()}
+
     def __repr__(self) -> str:
-        return repr(self.tables["runs"])
+        return str(Answer(_native.survey(self._native, {}))) if self else "no runs"
 
 
 def read(path: Paths, /, **options: Unpack[Reading]) -> Runs:

@@ -71,7 +71,7 @@ fn block(block: &Block, unit: TimeUnit) -> io::Result<Markup> {
         Block::Heading(text) => html! { h3 { (visible(text)) } },
         Block::Text(text) => html! { p { (visible(text)) } },
         Block::Note(text) => html! { p class="note" { (visible(text)) } },
-        Block::Facts(facts) => html! {
+        Block::Facts(facts) | Block::Commands(facts) => html! {
             dl { @for (label, text) in facts { dt { (visible(label)) } dd { (visible(text)) } } }
         },
         Block::Findings(findings) => html! {

@@ -8,10 +8,20 @@ use clap::Args;
 use laggard_page::{Answer, TimeUnit};
 
 use super::install;
-use crate::{Output, Reading, Session, Source, commands, options};
+use crate::{Choosing, Output, Reading, Session, Source, commands, options};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// What experiments a folder holds, and what stands out
+    #[command(
+        after_help = "Tables: experiments, runs, sources, factors.\n\nExample:\n  laggard survey results/ --where 'machine=derecho'"
+    )]
+    Survey(OnPaths<commands::Survey>),
+    /// Which machine, build or setting is faster at each size, and why
+    #[command(
+        after_help = "Tables: comparison, gaps.\n\nExample:\n  laggard compare before/ after/ --plot compare.png"
+    )]
+    Compare(OnPaths<commands::Compare>),
     /// Where one run's time goes
     #[command(
         after_help = "Tables: timers, runs, components, totals, and the format's own.\n\nExample:\n  laggard show job.log --timer 'oops::Obs*' --unit min"
@@ -88,12 +98,14 @@ struct Input {
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    choosing: Choosing,
 }
 
 impl Input {
     fn start(self, output: Output, session: &mut Session) -> &mut Session {
         _ = rayon::ThreadPoolBuilder::new().num_threads(crate::threads(self.jobs)).build_global();
-        (session.reading, session.output) = (self.reading, output);
+        (session.reading, session.choosing, session.output) = (self.reading, self.choosing, output);
         session
     }
 }
@@ -208,6 +220,8 @@ impl SqlArguments {
 impl Command {
     pub fn run(self, session: &mut Session) -> Result<()> {
         match self {
+            Command::Survey(arguments) => arguments.run(session, Session::survey),
+            Command::Compare(arguments) => arguments.run(session, Session::compare),
             Command::Show(arguments) => arguments.run(session, Session::show),
             Command::Scale(arguments) => arguments.run(session, Session::scale),
             Command::Pop(arguments) => arguments.run(session, Session::pop),

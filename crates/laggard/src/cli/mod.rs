@@ -4,24 +4,20 @@ mod commands;
 mod install;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 
-use anstyle::{AnsiColor, Style};
 use clap::Parser;
-use itertools::Itertools;
 use laggard_model::{Diagnostic, Level};
-use laggard_render::visible;
 
 use self::commands::{Command, NoOptions, OnPaths};
 use crate::Session;
 use crate::session::AlreadyReported;
 
-/// Of notes and warnings; JSON holds all.
-const MOST_PRINTED: usize = 25;
 const EXAMPLES: &str = "\
 Examples:
-  laggard runs/      shows one run, analyses a series, or lists the runs
+  laggard runs/      shows one run, analyses a series or a history, or surveys the folder
   laggard show job.log --top 40
+  laggard compare before/ after/
   laggard scale runs/ --plot scaling.png";
 
 /// Reads the timing output of HPC runs, and says where the time goes, why it does not scale and what
@@ -56,27 +52,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             session.diagnostics.push(Diagnostic::new(Level::Error, format!("{error:#}")));
         }
     }
-    print(&session.diagnostics);
+    let is_error = |said: &&Diagnostic| said.level == Level::Error;
+    let unprinted = session.diagnostics[session.printed..].iter().filter(|said| !is_error(said));
+    crate::messages::print(unprinted.chain(session.diagnostics.iter().filter(is_error)));
     if session.require_everything_read().is_ok() { u8::from(session.found_slowdown) } else { 2 }
-}
-
-fn print(diagnostics: &[Diagnostic]) {
-    let mut stderr = anstream::stderr().lock();
-    let (errors, others): (Vec<_>, Vec<_>) =
-        diagnostics.iter().partition(|diagnostic| diagnostic.level == Level::Error);
-    let more = (others.len() > MOST_PRINTED)
-        .then(|| Diagnostic::note(format!("{} more; --format json has all", others.len() - MOST_PRINTED)));
-    for diagnostic in others.into_iter().take(MOST_PRINTED).chain(&more).chain(errors) {
-        let style = match diagnostic.level {
-            Level::Note => Style::new().dimmed(),
-            Level::Warning => AnsiColor::Yellow.on_default(),
-            Level::Error => AnsiColor::Red.on_default().bold(),
-        };
-        // A message about a study file spans lines; a file's name must not.
-        let text = diagnostic.to_string();
-        let text =
-            if diagnostic.file.is_some() { visible(&text).into_owned() } else { text.lines().map(visible).join("\n") };
-        // There is nowhere left to report a failure to write here.
-        _ = writeln!(stderr, "{style}{}{style:#}: {text}", diagnostic.level.name());
-    }
 }

@@ -45,9 +45,9 @@ impl Session {
 
     fn judge(&mut self, new: &Source, baseline: &Source, given: &Check) -> Result<(Answer, Vec<TestCase>)> {
         let (basis, study) = given.comparing.resolve(self)?;
-        let new = &self.load(new)?;
+        let new = &self.load_versions(new, &study)?;
         self.require_everything_read()?;
-        let baseline = &self.load(baseline)?;
+        let baseline = &self.load_versions(baseline, &study)?;
         let options = check::Options {
             basis,
             selection: given.comparing.timers.selection(),

@@ -26,8 +26,9 @@ pub struct Diff {
 impl Session {
     /// What changed between two runs, or two sets of repeats, and why.
     pub fn diff(&mut self, old: &Source, new: &Source, Diff { top, plot, comparing }: &Diff) -> Result<Answer> {
-        let options = diff::Options { basis: comparing.resolve(self)?.0, selection: comparing.timers.selection() };
-        let [old, new] = [old, new].map(|source| self.load(source));
+        let (basis, study) = comparing.resolve(self)?;
+        let options = diff::Options { basis, selection: comparing.timers.selection() };
+        let [old, new] = [old, new].map(|source| self.load_versions(source, &study));
         let (old, new, are_chosen, style) = (&old?, &new?, !options.selection.is_everything(), self.style(*top));
         let difference = self.analyse(|notices| diff::diff(old, new, &options, notices))?;
         self.plot(plot, std::iter::once_with(|| present::diff::chart(&difference, are_chosen, style)))?;

@@ -41,6 +41,10 @@ impl Session {
         let is_whole = timers.is_everything() && self.output.table.is_none();
         if let Some(directory) = dataset {
             ensure!(is_whole, "a dataset holds whole runs, so it takes no --table, --timer, --component or --detail");
+            ensure!(
+                self.plan().takes_everything(),
+                "a dataset holds every run; give --where and --experiment when you read it"
+            );
             let answer = self.ingest(directory, shard.unwrap_or_default(), source)?;
             return self.deliver(answer);
         }

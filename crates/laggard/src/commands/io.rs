@@ -23,7 +23,7 @@ impl Session {
             if self.wanted().includes("files") { Wanted::Named(vec!["files".to_owned()]) } else { Wanted::None };
         let data =
             WantedData { usage: false, io_files: Some(present::io::files_shown(style)), ..WantedData::default() };
-        let runs = &self.load_with(source, Options { tables, data, ..Options::default() })?;
+        let runs = &self.load_with(source, Options { tables, data, ..Options::default() }, &self.plan())?;
         let report = self.analyse(|notices| io::io(runs, notices))?;
         self.deliver(present::io::answer(&report, style))
     }

@@ -1,11 +1,11 @@
 //! The options of each command. The commands themselves are methods of [`Session`](crate::Session).
 
 mod check;
+mod compare;
 mod diff;
 mod export;
 mod formats;
 mod io;
-mod obvious;
 mod phases;
 mod pop;
 mod predict;
@@ -14,10 +14,12 @@ mod report;
 mod scale;
 mod show;
 mod sql;
+mod survey;
 mod tools;
 mod trend;
 
 pub use self::check::Check;
+pub use self::compare::Compare;
 pub use self::diff::Diff;
 pub use self::export::Export;
 pub use self::io::Io;
@@ -27,4 +29,5 @@ pub use self::ranks::Ranks;
 pub use self::report::Report;
 pub use self::scale::Scale;
 pub use self::show::Show;
+pub use self::survey::Survey;
 pub use self::trend::Trend;

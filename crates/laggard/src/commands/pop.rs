@@ -1,6 +1,7 @@
 use anyhow::Result;
 use laggard_analysis::measures::scalability::PopPoint;
 use laggard_analysis::pop;
+use laggard_formats::Wanted;
 use laggard_page::Answer;
 use laggard_render::scripts::{self, PopLine};
 
@@ -14,9 +15,8 @@ const WIDEST_BOUNDS: f64 = 0.05;
 impl Session {
     /// POP efficiency metrics: load balance, communication and computation.
     pub fn pop(&mut self, source: &Source, series: &Series) -> Result<Answer> {
-        let runs = &self.load(source)?;
-        let options = series.resolve(&Study::default(), runs, self);
-        let all = self.analyse(|notices| pop::pop(runs, &options, notices))?;
+        let (runs, options) = &self.load_series(source, Wanted::None, series, &Study::default())?;
+        let all = self.analyse(|notices| pop::pop(runs, options, notices))?;
         let answer = laggard_present::pop::answer(&all, self.style(None));
         self.deliver_with_pop(answer, all.iter().flat_map(|hierarchy| &hierarchy.points))
     }

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use laggard_analysis::predict;
+use laggard_formats::Wanted;
 use laggard_page::Answer;
 use laggard_present as present;
 
@@ -34,8 +35,8 @@ pub struct Predict {
 impl Session {
     /// Time and cost at sizes that have not been run, and which size to ask for.
     pub fn predict(&mut self, source: &Source, given: &Predict) -> Result<Answer> {
-        let (runs, style) = (&self.load(source)?, self.style(None));
-        let mut series = given.series.resolve(&Study::default(), runs, self);
+        let (runs, mut series) = self.load_series(source, Wanted::None, &given.series, &Study::default())?;
+        let (runs, style) = (&runs, self.style(None));
         // `--ranks` must not come to mean cores or nodes unless the user says so.
         series.by = series.by.or((!given.ranks.is_empty()).then(|| "ranks".to_owned()));
         let sizes = given.ranks.iter().map(|size| size.get().into()).collect();

@@ -29,7 +29,7 @@ impl Session {
     /// The ranks with most, least and typical MPI time, and which hold the others up.
     pub fn ranks(&mut self, source: &Source, Ranks { rank, timer, plot }: &Ranks) -> Result<Answer> {
         let data = WantedData { io_beside_usage: timer.is_some(), ..WantedData::default() };
-        let runs = &self.load_with(source, Options { data, ..Options::default() })?;
+        let runs = &self.load_with(source, Options { data, ..Options::default() }, &self.plan())?;
         let (options, style) = (ranks::Options { ranks: rank.clone(), timer: timer.clone() }, self.style(None));
         let reports = self.analyse(|notices| ranks::ranks(runs, &options, notices))?;
         let answer = self.deliver(present::ranks::answer(&reports, self.wanted().includes("calls"), style))?;

@@ -25,11 +25,11 @@ impl Session {
     /// Writes all that applies to the output file, as one HTML page that needs no network.
     pub fn report(&mut self, source: &Source, baseline: Option<&Source>, given: &Report) -> Result<()> {
         let study = self.follow_study(given.study.as_deref())?;
-        let runs =
-            &self.load_tables(source, Wanted::Named([TimelineCell::TABLE, "files"].map(str::to_owned).to_vec()))?;
-        let baseline = &baseline.map(|baseline| self.load(baseline)).transpose()?.unwrap_or_default();
-        let (options, style) = (given.series.resolve(&study, runs, self), self.style(None));
-        let everything = self.analyse(|notices| report::report(runs, baseline, &options, notices))?;
+        let tables = Wanted::Named([TimelineCell::TABLE, "files"].map(str::to_owned).to_vec());
+        let (runs, options) = &self.load_series(source, tables, &given.series, &study)?;
+        let baseline = &baseline.map(|baseline| self.load_versions(baseline, &study)).transpose()?.unwrap_or_default();
+        let style = self.style(None);
+        let everything = self.analyse(|notices| report::report(runs, baseline, options, notices))?;
         let document = laggard_present::report::document(&everything, &self.diagnostics, style);
         self.write(|out| html::write_document(out, &document, style.unit))
     }

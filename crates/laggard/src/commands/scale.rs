@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use laggard_analysis::{scale, study};
+use laggard_formats::Wanted;
 use laggard_model::Diagnostic;
 use laggard_page::Answer;
 use laggard_present as present;
@@ -50,9 +51,10 @@ impl Session {
     /// Speed-up and efficiency along each series, and the timers that lose the time.
     pub fn scale(&mut self, source: &Source, given: &Scale) -> Result<Answer> {
         let study = self.follow_study(given.study.as_deref())?;
-        let (runs, style) = (&self.load(source)?, self.style(given.top));
+        let (runs, series) = self.load_series(source, Wanted::None, &given.series, &study)?;
+        let (runs, style) = (&runs, self.style(given.top));
         let options = scale::Options {
-            series: given.series.resolve(&study, runs, self),
+            series,
             selection: given.timers.selection(),
             groups: given.group.clone(),
             usual_timers: study.timers.values().flatten().cloned().collect(),

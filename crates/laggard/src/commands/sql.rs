@@ -14,7 +14,7 @@ impl Session {
     pub fn sql(&mut self, query: &str, source: &Source) -> Result<Answer> {
         let words = sql::names_in(query);
         let runs = &self.load_tables(source, Wanted::Named(words.clone()))?;
-        let mut names = tables::names(runs);
+        let mut names = tables::names(runs).into_iter().chain(tables::OF_CATALOG).collect_vec();
         names.retain(|name| words.iter().any(|word| word.eq_ignore_ascii_case(name)));
         let explain = |text: String| match text {
             _ if text.starts_with("no such table") => {

@@ -3,7 +3,6 @@
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use laggard_analysis::measures::call_tree;
-use laggard_catalog::Sorting;
 use laggard_formats::Wanted;
 use laggard_model::{CallTree, Diagnostic, Run, Span, units};
 use laggard_render::tools::{flame, hatchet, series, trace};
@@ -79,8 +78,8 @@ impl Session {
             bail!("Extra-P models time against ranks, and {} does not state its ranks", tree.run.source());
         }
         ensure!(
-            laggard_catalog::experiments(trees.iter().map(|tree| tree.run), &Sorting::default()).len() == 1,
-            "Extra-P takes one series, and the runs are of several cases"
+            laggard_catalog::experiments(trees.iter().map(|tree| tree.run)).len() == 1,
+            "Extra-P takes one series, and the runs are of several experiments; pick one with --experiment"
         );
         ensure!(
             trees.iter().map(|tree| (tree.run.steps, tree.run.simulated_days)).all_equal(),

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use laggard_analysis::trend;
-use laggard_catalog::Sorting;
 use laggard_page::Answer;
 use laggard_present as present;
 
@@ -19,9 +18,6 @@ pub struct Trend {
     /// Draw the history, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = values::figure)]
     pub plot: Option<PathBuf>,
-    /// Take all runs for one history, even if their cases or sizes differ
-    #[arg(long)]
-    pub one_series: bool,
     /// How the timers are set against one another.
     #[command(flatten)]
     pub comparing: Comparing,
@@ -29,11 +25,11 @@ pub struct Trend {
 
 impl Session {
     /// Steps and drift in each history of runs.
-    pub fn trend(&mut self, source: &Source, Trend { top, plot, one_series, comparing }: &Trend) -> Result<Answer> {
-        let sorting = Sorting { pools_all: *one_series, ..Sorting::default() };
-        let options =
-            trend::Options { sorting, basis: comparing.resolve(self)?.0, selection: comparing.timers.selection() };
-        let (runs, style) = (&self.load(source)?, self.style(*top));
+    pub fn trend(&mut self, source: &Source, Trend { top, plot, comparing }: &Trend) -> Result<Answer> {
+        let (basis, study) = comparing.resolve(self)?;
+        let pools_all = self.choosing.one_series || study.one_series;
+        let options = trend::Options { pools_all, basis, selection: comparing.timers.selection() };
+        let (runs, style) = (&self.load_versions(source, &study)?, self.style(*top));
         let histories = self.analyse(|notices| trend::trend(runs, &options, notices))?;
         self.plot(plot, histories.iter().map(|history| present::trend::chart(history, style)))?;
         self.deliver(present::trend::answer(&histories, style))

@@ -1,10 +1,11 @@
 //! The command as users run it. One test program, since each takes seconds to link.
 
 mod agreement;
+mod changes;
 mod climate;
-mod compare;
 mod damage;
 mod darshan;
+mod experiments;
 mod file_system;
 mod findings;
 mod inputs;

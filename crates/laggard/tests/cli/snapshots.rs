@@ -11,8 +11,10 @@ const STRAGGLER: &str = "fixtures/darshan/halo-np4-slow-rank2.darshan";
 /// Of each table, to keep the snapshots small enough to review.
 const ROWS_KEPT: usize = 5;
 
-const COMMANDS: [(&str, &[&str]); 31] = [
+const COMMANDS: [(&str, &[&str]); 33] = [
     ("bare_mixed", &["examples"]),
+    ("survey", &["survey", "examples/two-compilers.csv"]),
+    ("compare", &["compare", "examples/two-compilers.csv"]),
     ("show_oops", &["show", "examples/jedi/run_80.40t8n_16p"]),
     ("show_mpip", &["show", "examples/mpip-strong/planted.16.23736.2.mpiP"]),
     ("show_gptl", &["show", "fixtures/gptl/perfmod-np4"]),

@@ -76,6 +76,13 @@ pub struct ColumnChoice {
     pub(super) title: String,
 }
 
+impl std::fmt::Display for ColumnChoice {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let role = role_names().find(|(role, _)| *role == self.role).map_or("", |(_, name)| name);
+        write!(out, "{role}={}", self.title)
+    }
+}
+
 impl FromStr for ColumnChoice {
     type Err = String;
 

@@ -1,0 +1,258 @@
+//! Experiments side by side at each size: which is faster, by how much, and why.
+
+use itertools::Itertools;
+use laggard_catalog::{Axis, Contrast, Experiment, factors};
+use laggard_model::statistics::{descending, median};
+use laggard_model::{Name, Run};
+
+use crate::basis::Basis;
+use crate::diff::Difference;
+use crate::measures::point::Point;
+use crate::measures::sides::Sides;
+use crate::measures::sizes::{self, SizedRuns};
+use crate::{Error, Globs, Notice, Result, Selection, policy};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub series: sizes::Options,
+    /// The factor that the experiments are to differ in, instead of the likeliest.
+    pub over: Option<String>,
+    /// Picks the experiment that the others are set against, instead of the fastest.
+    pub reference: Globs,
+    /// The value of `over` that is the reference if no glob picks one.
+    pub first_side: Option<String>,
+}
+
+/// One experiment in a comparison.
+pub struct Contender {
+    pub name: String,
+    /// The smallest size first.
+    pub points: Vec<Point>,
+}
+
+impl Contender {
+    pub fn at(&self, size: f64) -> Option<&Point> {
+        self.points.iter().find(|point| point.size == size)
+    }
+}
+
+/// Where a contender is furthest from the reference, and the timers that make it so.
+pub struct Gap<'a> {
+    pub size: f64,
+    /// Positions among the contenders.
+    pub fast: usize,
+    pub slow: usize,
+    /// From the faster one's runs to the slower one's.
+    pub difference: Difference<'a>,
+}
+
+pub struct Comparison<'a> {
+    pub contrast: Contrast,
+    /// None for configurations that are ranked whatever their sizes. Their points all have the size 1.
+    pub axis: Option<Axis>,
+    pub basis: Basis<'a>,
+    /// The reference first, then the others from the fastest.
+    pub contenders: Vec<Contender>,
+    /// The widest first.
+    pub gaps: Vec<Gap<'a>>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn run(&self, point: &Point) -> &'a Run {
+        self.basis.runs[point.typical]
+    }
+
+    pub fn sizes(&self) -> Vec<f64> {
+        self.contenders
+            .iter()
+            .flat_map(|one| &one.points)
+            .map(|point| point.size)
+            .sorted_by(f64::total_cmp)
+            .dedup()
+            .collect()
+    }
+
+    /// The reference's point of that size, unless it solves another problem.
+    fn counterpart(&self, point: &Point) -> Option<&Point> {
+        let is_asked_for = self.contrast.factor.as_ref().is_some_and(|factor| factors::PROBLEM.contains(&&**factor));
+        let solves_same =
+            |other: &&Point| is_asked_for || laggard_catalog::may_solve_same(self.run(point), self.run(other));
+        self.contenders[0].at(point.size).filter(solves_same)
+    }
+
+    /// The point's time over the reference's.
+    pub fn ratio(&self, point: &Point) -> Option<f64> {
+        Some(point.time / self.counterpart(point)?.time)
+    }
+
+    pub fn has_repeats(&self) -> bool {
+        self.contenders.iter().flat_map(|one| &one.points).any(|point| point.runs.len() > 1)
+    }
+
+    /// The usual range of a set of repeats, as a share of their time.
+    pub fn noise(&self) -> Option<f64> {
+        let repeated = self.contenders.iter().flat_map(|one| &one.points).filter(|point| point.runs.len() > 1);
+        median(repeated.map(|point| (point.spread.high - point.spread.low) / point.time))
+    }
+
+    /// Whether `fast` beats `slow` by more than noise.
+    pub fn is_clear(&self, fast: &Point, slow: &Point) -> bool {
+        let are_repeated = fast.runs.len() > 1 && slow.runs.len() > 1;
+        let least =
+            if are_repeated { policy::LEAST_CHANGE } else { self.noise().unwrap_or(0.0).max(policy::LEAST_GAP) };
+        fast.spread.high < slow.spread.low && slow.time > (1.0 + least) * fast.time
+    }
+
+    /// Those that were run at `size`, the fastest first, each with its position.
+    pub fn ranking(&self, size: f64) -> Vec<(usize, &Point)> {
+        let points = self.contenders.iter().enumerate().filter_map(|(at, one)| Some((at, one.at(size)?)));
+        let is_comparable =
+            |(_, point): &(usize, &Point)| self.contenders[0].at(size).is_none() || self.ratio(point).is_some();
+        points.filter(is_comparable).sorted_by(|a, b| a.1.time.total_cmp(&b.1.time)).collect()
+    }
+
+    /// The fastest at `size`, with those that are not clearly slower. None has the lead where it has no rival.
+    pub fn leaders(&self, size: f64) -> Vec<usize> {
+        let ranking = self.ranking(size);
+        let leaders = ranking.iter().filter(|(_, point)| ranking.len() > 1 && !self.is_clear(ranking[0].1, point));
+        leaders.map(|(at, _)| *at).sorted_unstable().collect()
+    }
+
+    /// The contender's point that is furthest from the reference, if that is clear; of several nearly so, the largest.
+    pub fn widest(&self, contender: usize) -> Option<(&Point, f64)> {
+        let is_clear = |point: &&Point| {
+            self.counterpart(point).is_some_and(|other| self.is_clear(point, other) || self.is_clear(other, point))
+        };
+        let ratios = self.contenders[contender]
+            .points
+            .iter()
+            .filter(is_clear)
+            .filter_map(|point| Some((point, self.ratio(point)?)));
+        let widest = ratios.clone().map(|(_, ratio)| ratio.ln().abs()).fold(0.0, f64::max);
+        ratios.rev().find(|(_, ratio)| ratio.ln().abs() >= policy::NEARLY_WIDEST * widest)
+    }
+
+    /// Whether the runs are known to have had the same share of the machine, wherever their times are set side by side.
+    pub fn is_one_allocation(&self) -> bool {
+        let runs = || self.basis.runs.iter();
+        let by_nodes = runs().all(|run| run.nodes.is_some());
+        self.axis.is_some()
+            || runs().map(|run| if by_nodes { run.nodes.map(f64::from) } else { run.cores() }).all_equal()
+    }
+
+    fn gap(&self, contender: usize, options: &Options) -> Option<Gap<'a>> {
+        let (point, ratio) = self.widest(contender)?;
+        let (fast, slow) = if ratio > 1.0 { (0, contender) } else { (contender, 0) };
+        let runs = |at: usize| Some(self.basis.runs[self.contenders[at].at(point.size)?.counted.clone()].to_vec());
+        let sides = Sides::of_repeats(runs(fast)?, runs(slow)?, &options.series.basis).ok()?;
+        Some(Gap { size: point.size, fast, slow, difference: Difference::of(sides, &Selection::default()) })
+    }
+
+    /// Puts the contenders in order. Each counts by how far it is behind the fastest, where it has a rival.
+    fn order(&mut self, options: &Options) {
+        let behind = |one: &Contender| {
+            let rivals = |size: f64| self.contenders.iter().filter_map(move |other| Some(other.at(size)?.time));
+            let contested = one.points.iter().filter(|point| rivals(point.size).count() > 1);
+            let logs =
+                contested.map(|point| (point.time / rivals(point.size).fold(f64::MAX, f64::min)).ln()).collect_vec();
+            (logs.len(), logs.iter().sum::<f64>() / logs.len() as f64)
+        };
+        let scores = self.contenders.iter().map(behind).collect_vec();
+        let mut scored = std::mem::take(&mut self.contenders).into_iter().zip(scores).collect_vec();
+        scored.sort_by(|(_, a), (_, b)| (a.0 == 0).cmp(&(b.0 == 0)).then(a.1.total_cmp(&b.1)));
+        // A reference that lacks most sizes would leave most ratios blank.
+        let most = scored.iter().map(|(_, score)| score.0).max().unwrap_or(0);
+        let side = |one: &Contender| factors::value(self.run(&one.points[0]), factors::SIDE).map(String::from);
+        let reference = (scored
+            .iter()
+            .position(|(one, _)| !options.reference.is_empty() && options.reference.allow(&one.name)))
+        .or_else(|| scored.iter().position(|(one, _)| options.first_side.is_some() && side(one) == options.first_side))
+        .or_else(|| scored.iter().position(|(_, score)| 2 * score.0 > most));
+        scored[..=reference.unwrap_or(0)].rotate_right(1);
+        self.contenders = scored.into_iter().map(|(one, _)| one).collect();
+    }
+
+    /// None if no two of the members have a size in common.
+    fn of(
+        contrast: Contrast,
+        members: Vec<&Experiment<'a>>,
+        asked: Option<&Axis>,
+        options: &Options,
+        notices: &mut Vec<Notice<'a>>,
+    ) -> Result<'a, Option<Self>> {
+        let likeliest =
+            || Axis::likeliest(&options.series.patterns, &members.iter().map(|one| &one.runs[..]).collect_vec());
+        let axis = contrast.factor.is_some().then(|| asked.cloned().unwrap_or_else(likeliest));
+        let is_one_size = |axis: &Axis| members.iter().flat_map(|one| &one.runs).map(|run| axis.size(run)).all_equal();
+        let axis = axis.filter(|axis| !is_one_size(axis));
+        let by_size = |experiment: &Experiment<'a>| match &axis {
+            Some(axis) => Some(SizedRuns::new(experiment.clone(), Some(axis), &options.series, notices)?.by_size()),
+            None => Some(vec![(1.0, experiment.runs.clone())]),
+        };
+        let sets = members.iter().copied().map(by_size).collect_vec();
+        let runs = sets.iter().flatten().flatten().flat_map(|(_, runs)| runs).copied().collect_vec();
+        if runs.is_empty() {
+            return Ok(None);
+        }
+        let (basis, mut end) = (Basis::new(runs, &options.series.basis)?, 0);
+        let mut point = |(size, runs): &(f64, Vec<&Run>)| {
+            end += runs.len();
+            Point::new(&basis, *size, end - runs.len()..end, options.series.fold)
+        };
+        let contender = |(experiment, sets): (&&Experiment<'_>, &Option<Vec<_>>)| {
+            Some(Contender { name: experiment.name.clone(), points: sets.as_ref()?.iter().map(&mut point).collect() })
+        };
+        let contenders = members.iter().zip(&sets).filter_map(contender).collect_vec();
+        notices.extend(contenders.iter().flat_map(|one| &one.points).filter_map(|point| point.unlike_repeats(&basis)));
+        let mut found = Self { contrast, axis, basis, contenders, gaps: Vec::new() };
+        found.order(options);
+        let width = |at: &usize| found.widest(*at).map(|(_, ratio)| ratio.ln().abs());
+        let widest =
+            (1..found.contenders.len()).sorted_by(|a, b| descending(width(a), width(b))).take(policy::MOST_GAPS);
+        found.gaps = widest.filter_map(|at| found.gap(at, options)).collect();
+        let has_ratio =
+            found.contenders[1..].iter().flat_map(|one| &one.points).any(|point| found.ratio(point).is_some());
+        Ok(has_ratio.then_some(found))
+    }
+}
+
+/// The comparisons among experiments whose runs all have a time.
+pub(crate) fn among<'a>(
+    timed: &[&Experiment<'a>],
+    axis: Option<&Axis>,
+    options: &Options,
+    notices: &mut Vec<Notice<'a>>,
+) -> Vec<Result<'a, Comparison<'a>>> {
+    let of_contrast = |contrast: Contrast| {
+        let members = contrast.members.iter().map(|&at| timed[at]).collect();
+        Comparison::of(contrast, members, axis, options, notices).transpose()
+    };
+    laggard_catalog::contrasts(timed, options.over.as_deref()).into_iter().filter_map(of_contrast).collect()
+}
+
+pub fn compare<'a>(
+    runs: &'a [Run],
+    options: &Options,
+    notices: &mut Vec<Notice<'a>>,
+) -> Result<'a, Vec<Comparison<'a>>> {
+    let (axis, all) = (options.series.axis(runs)?, laggard_catalog::experiments(runs));
+    let names = || all.iter().map(|experiment| experiment.name.clone()).collect_vec();
+    if let Some(over) = options.over.as_ref().filter(|over| runs.iter().all(|run| factors::value(run, over).is_none()))
+    {
+        let known: Vec<Name> = laggard_catalog::values(runs).into_iter().map(|(name, _)| name).collect();
+        return Err(Error::UnknownFactor { wanted: over.clone(), known });
+    } else if !all.iter().any(|experiment| options.reference.allow(&experiment.name)) {
+        return Err(Error::UnknownReference(names()));
+    }
+    let timed = all.iter().filter_map(|experiment| sizes::timed(experiment, &options.series, notices)).collect_vec();
+    let answers = among(&timed.iter().collect_vec(), axis.as_ref(), options, notices);
+    let found = Notice::for_unanswered(answers.into_iter(), notices)?;
+    if found.is_empty() {
+        return Err(Error::NothingToCompare(names()));
+    }
+    let is_compared =
+        |name: &String| found.iter().flat_map(|one| &one.contenders).any(|contender| contender.name == *name);
+    let alone = names().into_iter().filter(|name| !is_compared(name)).collect_vec();
+    notices.extend((!alone.is_empty()).then_some(Notice::NotCompared(alone)));
+    Ok(found)
+}

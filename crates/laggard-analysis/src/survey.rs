@@ -1,0 +1,243 @@
+//! What is in a folder, and what stands out.
+
+use itertools::Itertools;
+use laggard_catalog::{Axis, Experiment, Scaling, factors};
+use laggard_model::statistics::descending;
+use laggard_model::{Bounds, Name, Run};
+use rayon::prelude::*;
+
+use crate::basis::Basis;
+use crate::compare::{self, Comparison};
+use crate::findings::{self, Cause, Finding};
+use crate::measures::figure::Figure;
+use crate::measures::growth_of_work::Evidence;
+use crate::measures::point::Point;
+use crate::measures::series::Series;
+use crate::measures::sizes::{self, Options, SizedRuns};
+use crate::measures::{losses, scalability};
+use crate::trend::{self, History};
+use crate::{Notice, Result, policy};
+
+/// With more experiments than this, no screen has room to say how they compare.
+const MOST_COMPARED: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Series(Scaling),
+    Repeats,
+    Single,
+}
+
+/// One experiment, in brief.
+pub struct Entry<'a> {
+    pub experiment: Experiment<'a>,
+    pub kind: Kind,
+    /// Why a series is taken for strong or weak.
+    pub evidence: Option<Evidence<'a>>,
+    pub axis: Axis,
+    /// Those that have a time; without any, those that were tried. The smallest first.
+    pub sizes: Vec<f64>,
+    /// At the fastest size of a strong series, else at the largest.
+    pub best: Option<Best>,
+    /// At the largest size.
+    pub efficiency: Option<f64>,
+    /// Of dated repeats: the latest one's time over that of those before it.
+    pub latest_ratio: Option<f64>,
+    pub finding: Option<Finding<'a>>,
+}
+
+pub struct Best {
+    pub size: Option<f64>,
+    pub time: f64,
+    /// Of repeats.
+    pub spread: Option<Bounds>,
+    pub figure: Option<Figure>,
+}
+
+impl Best {
+    fn of(point: &Point, basis: &Basis<'_>) -> Self {
+        let (size, spread) =
+            (Some(point.size).filter(|size| size.is_finite()), (point.runs.len() > 1).then_some(point.spread));
+        Self { size, time: point.time, spread, figure: point.figure(basis) }
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn of(
+        experiment: Experiment<'a>,
+        timed: Option<&Experiment<'a>>,
+        asked: Option<&Axis>,
+        options: &Options,
+        notices: &mut Vec<Notice<'a>>,
+    ) -> Self {
+        let runs = &timed.unwrap_or(&experiment).runs;
+        let axis = asked.cloned().unwrap_or_else(|| Axis::likeliest(&options.patterns, &[runs]));
+        let sizes = runs.iter().filter_map(|run| axis.size(run)).sorted_by(f64::total_cmp).dedup().collect_vec();
+        let kind = match (sizes.len(), runs.len()) {
+            (2.., _) => Kind::Series(options.scaling.or(experiment.stated_scaling()).unwrap_or(Scaling::Strong)),
+            (_, 1) => Kind::Single,
+            _ => Kind::Repeats,
+        };
+        let mut entry = Self {
+            experiment,
+            kind,
+            evidence: None,
+            axis,
+            sizes,
+            best: None,
+            efficiency: None,
+            latest_ratio: None,
+            finding: None,
+        };
+        let measured = match (timed, kind) {
+            (Some(timed), Kind::Series(_)) => entry.measure_series(timed.clone(), options, notices),
+            (Some(timed), _) => entry.measure_repeats(timed.runs.clone(), options, notices),
+            (None, _) => {
+                entry.finding = findings::of_run(entry.experiment.runs[0]).into_iter().next();
+                Ok(())
+            }
+        };
+        notices.extend(measured.err().map(Notice::Unanswered));
+        entry
+    }
+
+    fn measure_series(
+        &mut self,
+        timed: Experiment<'a>,
+        options: &Options,
+        notices: &mut Vec<Notice<'a>>,
+    ) -> Result<'a, ()> {
+        let Some(sized) = SizedRuns::new(timed, Some(&self.axis), options, notices) else { return Ok(()) };
+        let series = Series::new(sized, options, notices)?;
+        let best = if series.scaling == Scaling::Strong { series.fastest() } else { series.last() };
+        (self.kind, self.evidence) = (Kind::Series(series.scaling), Some(series.evidence));
+        (self.best, self.efficiency) = (Some(Best::of(best, &series.basis)), Some(series.efficiency(series.last())));
+        self.sizes = series.points.iter().map(|point| point.size).collect();
+        // Whether time is lost at all hangs on whether the series is strong.
+        if series.evidence != Evidence::None {
+            let (losses, pop) = (losses::against_ideal(&series), scalability::points(&series, |_, _| {}));
+            self.finding = findings::scaling::find(&series, &losses, &pop).into_iter().next();
+        }
+        Ok(())
+    }
+
+    fn measure_repeats(
+        &mut self,
+        runs: Vec<&'a Run>,
+        options: &Options,
+        notices: &mut Vec<Notice<'a>>,
+    ) -> Result<'a, ()> {
+        let history = History::of(runs, &trend::Options { basis: options.basis.clone(), ..Default::default() })?;
+        let (basis, size) = (&history.basis, self.sizes.first().copied().unwrap_or(f64::NAN));
+        let point = Point::new(basis, size, 0..basis.runs.len(), options.fold);
+        notices.extend(point.unlike_repeats(basis).filter(|_| !history.is_dated));
+        (self.best, self.latest_ratio) =
+            (Some(Best::of(&point, basis)), history.latest_ratio().filter(|_| history.is_dated));
+        let change = history
+            .findings
+            .iter()
+            .find(|found| history.is_dated && found.share().map(f64::abs) >= Some(policy::LEAST_SHARE))
+            .cloned();
+        self.finding = change.or_else(|| findings::of_run(basis.runs[point.typical]).into_iter().next());
+        Ok(())
+    }
+
+    /// Whether there are runs enough, and of one size, to tell a step from noise.
+    pub fn is_history(&self) -> bool {
+        self.kind == Kind::Repeats && self.experiment.runs.len() >= policy::SHORTEST_HISTORY
+    }
+}
+
+pub struct Survey<'a> {
+    pub runs: &'a [Run],
+    pub entries: Vec<Entry<'a>>,
+    /// The factors that vary, with their values. Of several that say the same, the first.
+    pub factors: Vec<(Name, Vec<Name>)>,
+    /// For each cause that stands out, the entries that have it, the worst first.
+    pub causes: Vec<Vec<usize>>,
+    pub comparisons: Vec<Comparison<'a>>,
+}
+
+impl<'a> Survey<'a> {
+    /// The comparisons with a clear gap, the widest first. Those whose times are never close may be of
+    /// unlike problems, unless the files say what differs.
+    pub fn notable_comparisons(&self) -> impl Iterator<Item = &Comparison<'a>> {
+        let width = |one: &Comparison<'_>| Some(one.gaps.first()?.difference.ratio());
+        let is_like_work = |one: &&Comparison<'_>| {
+            let others = one.gaps.iter().take(1).map(|gap| &one.contenders[gap.fast.max(gap.slow)]);
+            let ratios = others.flat_map(|other| &other.points).filter_map(|point| one.ratio(point));
+            let is_stated = one
+                .basis
+                .runs
+                .iter()
+                .all(|run| factors::PROBLEM.iter().any(|name| factors::value(run, name).is_some()));
+            one.is_one_allocation()
+                && (is_stated || ratios.map(|ratio| ratio.ln().abs()).any(|log| log < policy::UNLIKE_REPEATS.ln()))
+        };
+        let notable =
+            self.comparisons.iter().filter(|one| width(one) > Some(1.0 + policy::LEAST_SHARE)).filter(is_like_work);
+        notable.sorted_by(|a, b| descending(width(a), width(b)))
+    }
+}
+
+fn causes(entries: &[Entry<'_>]) -> Vec<Vec<usize>> {
+    let found = entries.iter().enumerate().filter_map(|(at, entry)| Some((at, entry.finding.as_ref()?)));
+    let worst_first = found.sorted_by(|a, b| descending(a.1.share().map(f64::abs), b.1.share().map(f64::abs)));
+    let cause = |(_, finding): &(usize, &Finding<'_>)| {
+        let timer = finding.timer.filter(|_| !matches!(finding.cause, Cause::PastThePoint { .. }));
+        (finding.cause.kind(), timer.map(|timer| timer.name.clone()))
+    };
+    laggard_catalog::in_groups(worst_first, cause)
+        .into_iter()
+        .map(|like| like.into_iter().map(|(at, _)| at).collect())
+        .collect()
+}
+
+pub fn survey<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<Notice<'a>>) -> Result<'a, Survey<'a>> {
+    let (axis, experiments) = (options.axis(runs)?, laggard_catalog::experiments(runs));
+    let factors = laggard_catalog::telling_factors(&experiments);
+    let of_experiment = |experiment: Experiment<'a>| {
+        let mut own = Vec::new();
+        let timed = sizes::timed(&experiment, options, &mut own);
+        (Entry::of(experiment, timed.as_ref(), axis.as_ref(), options, &mut own), timed, own)
+    };
+    let surveyed: Vec<_> = experiments.into_par_iter().map(of_experiment).collect();
+    let (entries, timed, own): (Vec<_>, Vec<_>, Vec<_>) = surveyed.into_iter().multiunzip();
+    notices.extend(own.into_iter().flatten());
+    let timed = timed.iter().flatten().filter(|_| entries.len() <= MOST_COMPARED).collect_vec();
+    let of_compare = compare::Options { series: options.clone(), ..Default::default() };
+    let comparisons =
+        compare::among(&timed, axis.as_ref(), &of_compare, &mut Vec::new()).into_iter().flatten().collect();
+    Ok(Survey { runs, causes: causes(&entries), entries, factors, comparisons })
+}
+
+/// The one question that some runs raise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obvious {
+    Show,
+    Scale,
+    Trend,
+    Survey,
+}
+
+pub fn obvious(runs: &[Run], options: &Options) -> Obvious {
+    // A nightly run has another version every time.
+    let versions = || runs.iter().map(|run| factors::value(run, factors::VERSION));
+    let is_nightly = || {
+        runs.iter().all(|run| run.date.is_some())
+            && versions().all(|version| version.is_some())
+            && versions().all_unique()
+    };
+    let is_one_experiment = runs.iter().map(|run| &run.experiment).all_equal();
+    let is_series = || SizedRuns::all(runs, options, &mut Vec::new()).is_ok_and(|all| all[0].has_several_sizes());
+    let is_history = || {
+        let sets = trend::repeats(runs, &trend::Options::default(), &mut Vec::new());
+        matches!(&sets[..], [only] if only.len() >= policy::SHORTEST_HISTORY && (is_one_experiment || only.len() == runs.len()))
+    };
+    match runs {
+        [_] => Obvious::Show,
+        _ if is_one_experiment && is_series() => Obvious::Scale,
+        _ if (is_one_experiment || is_nightly()) && is_history() => Obvious::Trend,
+        _ => Obvious::Survey,
+    }
+}

@@ -1,0 +1,75 @@
+//! A run's factors by name, whether they are fields of it or in its list.
+
+use itertools::Itertools;
+use laggard_model::{Name, Run, units};
+
+pub const CASE: &str = "case";
+pub const CASE_NAME: &str = "case name";
+pub const ARGUMENTS: &str = "arguments";
+pub const THREADS: &str = "threads";
+pub const PROBLEM_SIZE: &str = "problem size";
+pub const MACHINE: &str = "machine";
+pub const VERSION: &str = "version";
+/// Which of several paths that were given to be compared a run is from.
+pub const SIDE: &str = "side";
+/// A number in the path that grows with the size, and is not the size.
+pub const LEVEL: &str = "level";
+/// The factors that say what is solved. Runs that differ in one are not set against each other unasked.
+pub const PROBLEM: [&str; 4] = [PROBLEM_SIZE, "input", "grid", "compset"];
+/// The fields of a run that are settings.
+pub const BUILT_IN_SETTINGS: [&str; 4] = [THREADS, CASE, PROBLEM_SIZE, ARGUMENTS];
+/// The other fields that runs can be chosen by.
+pub const BUILT_IN_OTHERS: [&str; 8] = ["ranks", "nodes", "cores", "gpus", "format", "program", "date", "path"];
+
+pub fn value(run: &Run, name: &str) -> Option<Name> {
+    let count = |value: Option<u32>| value.map(|value| value.to_string().into());
+    let field = match name {
+        THREADS => count(run.threads),
+        CASE => run.case.as_ref().map(Name::from),
+        PROBLEM_SIZE => run.problem_size.map(|size| units::count(size).into()),
+        ARGUMENTS => run.arguments.as_ref().map(Name::from),
+        "ranks" => count(run.ranks),
+        "nodes" => count(run.nodes),
+        "cores" => run.cores().map(|cores| units::count(cores).into()),
+        "gpus" => count(run.gpus),
+        "format" => Some(run.format.clone()),
+        "program" => Some(run.case.as_ref().map_or_else(|| run.format.clone(), Name::from)),
+        "date" => run.date.as_ref().map(Name::from),
+        "path" => Some(run.source().into()),
+        _ => None,
+    };
+    field.or_else(|| Some(run.factor(name)?.value.clone()))
+}
+
+/// Every factor that the run has but its size, with its value.
+pub fn settings(run: &Run) -> impl Iterator<Item = (Name, Name)> {
+    let listed =
+        run.factors.iter().filter(|factor| factor.name != LEVEL && !crate::Axis::STATED.contains(&&*factor.name));
+    let fields = BUILT_IN_SETTINGS.into_iter().filter_map(|name| Some((Name::new_static(name), value(run, name)?)));
+    listed.map(|factor| (factor.name.clone(), factor.value.clone())).chain(fields)
+}
+
+/// How much of the machine a run has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Size {
+    /// Its ranks, or where those are unknown, its nodes.
+    pub workers: Option<u32>,
+    pub threads: u32,
+}
+
+impl Size {
+    pub fn of(run: &Run) -> Self {
+        Self { workers: run.ranks.or(run.nodes), threads: run.threads.unwrap_or(1) }
+    }
+
+    pub fn cores(self) -> f64 {
+        f64::from(self.workers.unwrap_or(1)) * f64::from(self.threads)
+    }
+}
+
+/// Whether there are several sizes, each has one value, and a larger size has a larger one.
+pub fn rises_with_size(pairs: impl Iterator<Item = (Size, f64)>) -> bool {
+    let pairs =
+        pairs.sorted_by(|a, b| a.0.cores().total_cmp(&b.0.cores()).then(a.1.total_cmp(&b.1))).dedup().collect_vec();
+    pairs.len() > 1 && pairs.iter().tuple_windows().all(|(a, b)| a.0.cores() < b.0.cores() && a.1 < b.1)
+}

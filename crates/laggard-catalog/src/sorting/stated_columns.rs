@@ -1,0 +1,150 @@
+//! The factors that the files state, and which of all the factors tell experiments apart.
+
+use itertools::Itertools;
+use laggard_model::statistics::range;
+use laggard_model::{FactorOrigin, Name, Run, units};
+
+use super::Sorting;
+use super::column::{Classes, Column};
+use crate::factors::{self, Size};
+use crate::problem::{self, SAME_PROBLEM};
+use crate::{Axis, Scaling, in_groups};
+
+/// Every column that tells experiments apart, those that say it best first. `of_names` are the case, its
+/// name and the arguments, without what follows the size.
+pub fn complete(of_path: &[Column], of_names: Vec<Column>, runs: &[&Run], sorting: &Sorting) -> Vec<Column> {
+    let listed = |origins: fn(&FactorOrigin) -> bool| {
+        let names = runs
+            .iter()
+            .flat_map(|run| &run.factors)
+            .filter(|factor| origins(&factor.origin))
+            .map(|factor| &factor.name);
+        let names = names.unique().filter(|name| *name != factors::CASE_NAME && !Axis::STATED.contains(&&***name));
+        names
+            .map(|name| {
+                Column::new(name.clone(), runs.iter().map(|run| Some(run.factor(name)?.value.clone())).collect())
+            })
+            .collect_vec()
+    };
+    let given = listed(|origin| *origin == FactorOrigin::Pattern);
+    let stated = listed(|origin| matches!(origin, FactorOrigin::File(_) | FactorOrigin::Column));
+    let sure = given.len() + of_path.len();
+    let all = given.into_iter().chain(of_path.iter().cloned()).chain(of_names).chain(stated).collect_vec();
+    // A lone pattern that finds numbers is the size, unless another is asked for.
+    let lone = sorting
+        .patterns
+        .iter()
+        .exactly_one()
+        .ok()
+        .filter(|pattern| runs.iter().any(|run| pattern.number(run).is_some()));
+    let axis = sorting.axis.as_deref().or(lone.map(|pattern| &*pattern.name));
+    let is_pooled = |name: &str| Some(name) == axis || sorting.pooled.iter().any(|pooled| pooled == name);
+    let pooled = all.iter().filter(|column| is_pooled(&column.name) && column.varies()).cloned().collect_vec();
+    let (mut classes, mut kept) = (Classes::one(runs.len()), Vec::new());
+    let mut add = |mut column: Column, adjust: &dyn Fn(&mut Column, &[usize])| {
+        if column.varies() && !is_pooled(&column.name) && !pooled.iter().any(|pooled| column.follows(pooled)) {
+            classes.groups().iter().for_each(|group| adjust(&mut column, group));
+            classes.divide(&column);
+            kept.push(column);
+        }
+    };
+    for (at, column) in all.into_iter().enumerate() {
+        let is_of_path = (sure - of_path.len()..sure).contains(&at);
+        add(column, &|column, group| {
+            if !is_of_path {
+                settle(column, group, runs)
+            }
+        });
+    }
+    let of_runs = |name: &str, value: &dyn Fn(&Run) -> Option<Name>| {
+        Column::new(name, runs.iter().map(|run| value(run)).collect())
+    };
+    let by_field = |name: &str| of_runs(name, &|run| factors::value(run, name));
+    match axis {
+        Some("threads") => add(by_field("ranks"), &|_, _| {}),
+        Some("cores") => {}
+        _ => add(by_field(factors::THREADS), &|column, group| threads(column, group, runs)),
+    }
+    add(problem_sizes(runs), &|column, group| {
+        fill_unknown(column, group);
+        if problem::stated_scaling(&group.iter().map(|&at| runs[at]).collect_vec()) == Some(Scaling::Weak) {
+            blank(column, group);
+        }
+    });
+    if axis.is_none() && by_field(factors::THREADS).varies() {
+        add(by_field("ranks"), &|column, group| {
+            if !is_one_allocation(group, runs) {
+                blank(column, group)
+            }
+        });
+    }
+    let per_node = of_runs("ranks per node", &|run| Some(run.ranks?.div_ceil(run.nodes?.max(1)).to_string().into()));
+    add(per_node, &|column, group| {
+        if axis == Some("nodes") || !is_packing_tried(group, runs) {
+            blank(column, group)
+        }
+    });
+    kept
+}
+
+fn blank(column: &mut Column, group: &[usize]) {
+    group.iter().for_each(|&at| column.values[at] = None);
+}
+
+/// A run that does not state a factor goes with those like it, if they all have one value.
+fn fill_unknown(column: &mut Column, group: &[usize]) {
+    if let Ok(value) = group.iter().filter_map(|&at| column.values[at].clone()).all_equal_value() {
+        group.iter().for_each(|&at| column.values[at] = Some(value.clone()));
+    }
+}
+
+/// A number that rises with the size is the problem of a weak series, or another word for the size.
+fn settle(column: &mut Column, group: &[usize], runs: &[&Run]) {
+    fill_unknown(column, group);
+    let numbers: Option<Vec<f64>> = group.iter().map(|&at| column.values[at].as_ref()?.parse().ok()).collect();
+    let is_name = [factors::VERSION, factors::SIDE].contains(&&*column.name);
+    if !is_name
+        && numbers
+            .is_some_and(|numbers| factors::rises_with_size(group.iter().map(|&at| Size::of(runs[at])).zip(numbers)))
+    {
+        blank(column, group);
+    }
+}
+
+/// Threads per rank are a setting, unless they are all that varies.
+fn threads(column: &mut Column, group: &[usize], runs: &[&Run]) {
+    fill_unknown(column, group);
+    let (own, are_ranks_fixed) =
+        (|| group.iter().map(|&at| runs[at]), group.iter().map(|&at| runs[at].ranks).all_equal());
+    if are_ranks_fixed && !own().filter_map(|run| run.threads).all_equal() {
+        blank(column, group);
+    }
+}
+
+/// Sizes that are nearly the same get the value of the smallest.
+fn problem_sizes(runs: &[&Run]) -> Column {
+    let sizes = runs.iter().filter_map(|run| run.problem_size).sorted_by(f64::total_cmp).dedup().collect_vec();
+    let smallest = sizes.chunk_by(|a, b| *b <= SAME_PROBLEM * a).map(|alike| alike[0]).collect_vec();
+    let value = |run: &&Run| {
+        let size = run.problem_size?;
+        Some(units::count(*smallest[..smallest.partition_point(|first| *first <= size)].last()?).into())
+    };
+    Column::new(factors::PROBLEM_SIZE, runs.iter().map(value).collect())
+}
+
+/// Whether most sizes were run on several numbers of nodes. One that was is the batch system's doing.
+fn is_packing_tried(group: &[usize], runs: &[&Run]) -> bool {
+    let sizes = in_groups(group.iter().map(|&at| runs[at]), |run| Size::of(run));
+    2 * sizes.iter().filter(|runs| !runs.iter().filter_map(|run| run.nodes).all_equal()).count() > sizes.len()
+}
+
+/// Among trials of ranks against threads, more ranks that change nothing are the same nodes filled another way.
+fn is_one_allocation(group: &[usize], runs: &[&Run]) -> bool {
+    let own = group.iter().map(|&at| runs[at]).collect_vec();
+    let span =
+        |value: fn(&Run) -> Option<f64>| range(own.iter().filter_map(|run| value(run))).map(|all| all.high / all.low);
+    own.iter().all(|run| run.nodes.is_none())
+        && problem::stated_scaling(&own) == Some(Scaling::Strong)
+        && span(Run::cores).is_some_and(|span| span <= 2.0)
+        && span(problem::pace).is_some_and(|span| span < 1.05)
+}

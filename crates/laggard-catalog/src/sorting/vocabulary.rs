@@ -1,0 +1,96 @@
+//! The words that people put beside the numbers in their files' names.
+
+/// A number beside one of these is a size.
+const SIZES: &[&str] = &[
+    "n", "nn", "node", "nodes", "nnode", "nnodes", "np", "p", "proc", "procs", "nproc", "nprocs", "rank", "ranks",
+    "nranks", "task", "tasks", "ntasks", "core", "cores", "c", "pe", "pes", "npes", "x",
+];
+/// A number after one of these counts repeats or jobs.
+const REPEATS: &[&str] = &[
+    "run",
+    "r",
+    "rep",
+    "repeat",
+    "repetition",
+    "replica",
+    "s",
+    "sample",
+    "trial",
+    "try",
+    "attempt",
+    "round",
+    "night",
+    "nightly",
+    "day",
+    "job",
+    "slurm",
+    "o",
+    "e",
+    "id",
+    "pid",
+    "log",
+    "out",
+    "copy",
+];
+/// A number after one of these is a setting, however much it looks like a count.
+const SETTINGS: &[&str] = &[
+    "v",
+    "ver",
+    "version",
+    "case",
+    "test",
+    "exp",
+    "experiment",
+    "config",
+    "opt",
+    "option",
+    "variant",
+    "method",
+    "mode",
+    "type",
+    "order",
+    "degree",
+    "omp",
+    "thread",
+    "threads",
+    "ht",
+    "smt",
+    "ppn",
+    "gpu",
+    "gpus",
+    "level",
+    "lev",
+    "dim",
+    "step",
+    "phase",
+];
+/// A word that stands for a size by itself.
+const EXTENTS: &[&str] =
+    &["xs", "s", "m", "l", "xl", "xxl", "tiny", "small", "medium", "large", "big", "huge", "serial", "min", "max"];
+/// An ending that says nothing of a run.
+const ENDINGS: &[&str] = &["log", "out", "txt", "err", "stdout", "stderr", "dat", "json", "csv"];
+
+fn is_among(words: &[&str], word: &str) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+pub fn is_of_size(word: &str) -> bool {
+    is_among(SIZES, word)
+}
+
+pub fn is_of_repeat(word: &str) -> bool {
+    // `O2` is a compiler's flag, and `.o4711` a batch system's ending.
+    word != "O" && is_among(REPEATS, word)
+}
+
+pub fn is_of_setting(word: &str) -> bool {
+    is_among(SETTINGS, word)
+}
+
+pub fn is_extent(word: &str) -> bool {
+    is_among(EXTENTS, word) || word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub fn is_ending(word: &str) -> bool {
+    is_among(ENDINGS, word)
+}

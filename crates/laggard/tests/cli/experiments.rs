@@ -1,0 +1,166 @@
+//! Folders with several experiments: `survey`, `compare`, and choosing runs.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::support::*;
+
+/// One run whose time outside `solve` is 10 s.
+fn write(scratch: &Scratch, name: &str, ranks: u32, solve: f64) {
+    scratch.write(
+        name,
+        format!("timer,ranks,time\ntotal,{ranks},{}\nsolve,{ranks},{solve}\nrest,{ranks},10\n", solve + 10.0),
+    );
+}
+
+/// Two networks that are alike on few ranks, each with two meshes.
+fn networks() -> Scratch {
+    let scratch = Scratch::new();
+    for ((network, mesh), ranks) in
+        ["fast", "slow"].into_iter().cartesian_product(["coarse", "fine"]).cartesian_product([8, 16, 32])
+    {
+        let work = if mesh == "fine" { 6400.0 } else { 800.0 } / f64::from(ranks);
+        let delay = if network == "slow" && ranks == 32 { 2.0 * (work + 10.0) } else { 0.0 };
+        write(&scratch, &format!("{network}/{mesh}/np{ranks}.csv"), ranks, work + delay);
+    }
+    scratch
+}
+
+fn series(times: &[(u32, f64)], directory: &str) -> Scratch {
+    let scratch = Scratch::new();
+    for (at, &(ranks, time)) in times.iter().enumerate() {
+        write(&scratch, &format!("{directory}/np{ranks}_rep{at}.csv"), ranks, time - 10.0);
+    }
+    scratch
+}
+
+fn column(rows: &[Value], name: &str) -> Vec<String> {
+    rows.iter().map(|row| row[name].as_str().map_or_else(|| row[name].to_string(), str::to_owned)).collect()
+}
+
+#[test]
+fn a_mixed_folder_is_surveyed_and_its_next_commands_work() {
+    let scratch = networks();
+    let rows = table("experiments", &[&scratch.path("")]);
+    assert_eq!(column(&rows, "experiment"), ["fast/coarse", "fast/fine", "slow/coarse", "slow/fine"]);
+    assert!(rows.iter().all(|row| row["kind"] == "strong" && row["runs"] == 3 && row["sizes"] == 3));
+    let page = laggard(&["survey", &scratch.path("")]).stdout;
+    let commands = page.lines().filter_map(|line| Some(line.split_once("  laggard ")?.1)).collect_vec();
+    assert_eq!(commands.len(), 3, "{page}");
+    for command in commands {
+        assert_eq!(laggard(&command.split(' ').collect_vec()).status, 0, "{command}");
+    }
+}
+
+#[test]
+fn compare_goes_by_the_setting_and_not_the_problem() {
+    let scratch = networks();
+    let answer = json(&["compare", &scratch.path("")]);
+    let rows = answer["tables"]["comparison"].as_array().unwrap();
+    let slow = rows.iter().filter(|row| row["experiment"] == "slow/fine").cloned().collect_vec();
+    assert_eq!(column(&slow, "reference"), ["fast/fine"; 3]);
+    assert_eq!(column(&slow, "ratio"), ["1.0", "1.0", "3.0"]);
+    assert_eq!(answer["findings"][0]["timer"], "solve");
+    assert_has(
+        &laggard(&["compare", &scratch.path("")]).words(),
+        "fast and slow tie from 8 to 16 ranks; fast is faster at 32 ranks",
+    );
+    let by_mesh = table("comparison", &["compare", &scratch.path(""), "--over", "path2", "--reference", "*fine"]);
+    assert_eq!(row(&by_mesh, "experiment", "slow/coarse")["reference"], "slow/fine");
+}
+
+#[test]
+fn several_paths_are_the_sides_and_the_first_is_the_reference() {
+    let scratch = networks();
+    let (slow, fast) = (scratch.path("slow"), scratch.path("fast"));
+    let rows = table("comparison", &["compare", &slow, &fast, "--where", "path1=fine"]);
+    assert_eq!(rows.len(), 6);
+    assert_near(&rows[5]["ratio"], 1.0 / 3.0, 1e-9);
+    assert_has(&laggard(&["diff", &slow, &fast]).stderr, "laggard compare");
+}
+
+#[test]
+fn overlapping_repeats_are_a_tie_and_can_be_folded_by_their_best() {
+    let scratch = Scratch::new();
+    for (side, times) in [("old", [90.0, 100.0, 110.0]), ("new", [80.0, 108.0, 109.0])] {
+        times.iter().enumerate().for_each(|(at, time)| write(&scratch, &format!("{side}/run{at}.csv"), 4, time - 10.0));
+    }
+    let (old, new) = (scratch.path("old"), scratch.path("new"));
+    let rows = table("comparison", &["compare", &old, &new]);
+    assert_near(&rows[1]["ratio"], 1.08, 1e-9);
+    assert_eq!(column(&rows, "wins"), ["false"; 2]);
+    assert_eq!(column(&table("comparison", &["compare", &old, &new, "--repeats", "best"]), "time"), ["90.0", "80.0"]);
+}
+
+#[test]
+fn runs_are_chosen_and_pooled_by_flags_or_a_study() {
+    let scratch = networks();
+    let all = scratch.path("");
+    let names = |flags: &[&str]| column(&table("experiments", &[&["survey", &all], flags].concat()), "experiment");
+    assert_eq!(names(&["--experiment", "*/fine"]), ["fast/fine", "slow/fine"]);
+    assert_eq!(names(&["--param", "net=(fast|slow)/", "--where", "net=s*"]), ["slow/coarse", "slow/fine"]);
+    assert_eq!(names(&["--pool", "path1"]), ["coarse", "fine"]);
+    let study = scratch.write("study.toml", "pool = 'path1'\n[where]\npath2 = ['fine']\nranks = [8, 16]\n");
+    assert_eq!(column(&table("scaling", &["scale", &all, "--study", &study]), "runs"), ["2", "2"]);
+    assert_eq!(table("runs", &["export", &all, "--where", "ranks=8"]).len(), 4);
+}
+
+#[test]
+fn a_choice_that_matches_nothing_lists_what_there_is() {
+    let scratch = networks();
+    for flags in [["--where", "path1=quick"], ["--where", "network=fast"], ["--experiment", "x"], ["--pool", "network"]]
+    {
+        let outcome = laggard(&["scale", &scratch.path(""), flags[0], flags[1]]);
+        assert_eq!(outcome.status, 2);
+        assert_has(&outcome.stderr, "--where path1: fast, slow");
+        assert_has(&outcome.stderr, "--experiment: fast/coarse, fast/fine");
+    }
+}
+
+#[test]
+fn a_series_is_weak_only_on_evidence() {
+    let rising = [(1, 100.0), (2, 105.0), (4, 120.0), (8, 150.0)];
+    let (unnamed, named) = (series(&rising, "runs"), series(&rising, "weak"));
+    assert_near(&table("scaling", &["scale", &unnamed.path("")])[3]["speedup"], 100.0 / 150.0, 1e-9);
+    let page = laggard(&["scale", &unnamed.path("")]).words();
+    assert!(page.find("-s weak").is_some_and(|caveat| Some(caveat) < page.find("efficiency")), "{page}");
+    assert_eq!(table("scaling", &["scale", &named.path("")])[3]["scaling"], "weak");
+}
+
+#[test]
+fn a_trial_with_a_small_input_does_not_bend_a_series() {
+    let scratch = series(&[(1, 1600.0), (2, 800.0), (4, 400.0), (8, 11.0)], "runs");
+    assert_eq!(column(&table("scaling", &["scale", &scratch.path("")]), "ranks"), ["1", "2", "4"]);
+    assert_has(&laggard(&["scale", &scratch.path("")]).stderr, "far too fast");
+    assert_eq!(table("scaling", &["scale", &scratch.path(""), "--one-series"]).len(), 4);
+}
+
+#[test]
+fn one_short_run_does_not_set_the_length_of_a_series() {
+    let scratch = Scratch::new();
+    let times = scratch.write("times.csv", "ranks,steps,time\n1,10,80\n2,100,400\n4,100,200\n");
+    assert_eq!(column(&table("scaling", &["scale", &times]), "time"), ["800.0", "400.0", "200.0"]);
+}
+
+#[test]
+fn full_nodes_are_the_axis_and_the_cost() {
+    let scratch = Scratch::new();
+    let times = scratch.write("times.csv", "nodes,ranks,steps,time\n1,56,100,3600\n2,112,100,2700\n");
+    let last = &table("scaling", &["scale", &times])[1];
+    assert_eq!((&last["node_hours"], &last["rate"], &last["rate_unit"]), (&1.5.into(), &27.0.into(), &"s/step".into()));
+    assert_has(&laggard(&["scale", &times]).stdout, "from 1 to 2 nodes");
+}
+
+#[test]
+fn like_warnings_are_folded_and_hide_no_other() {
+    let scratch = networks();
+    let log = fixture_text("gromacs/np16.log");
+    for number in 0..40 {
+        scratch.write(&format!("cut/md{number}.log"), format!("{number}\n{}", &log[..log.len() - 400]));
+    }
+    write(&scratch, "slow/fine/np64.csv", 64, 0.01);
+    let said = laggard(&["survey", &scratch.path("")]).stderr;
+    assert!(said.lines().count() < 6, "{said}");
+    assert_has(&said, "39 more like it");
+    assert_has(&said, "far too fast");
+}
