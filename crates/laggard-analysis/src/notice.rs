@@ -13,7 +13,6 @@ pub enum Notice<'a> {
     /// The fastest and the slowest of the runs at one size, and the factor between their times.
     UnlikeRepeats {
         runs: [&'a Run; 2],
-        size: f64,
         ratio: f64,
     },
     SeveralSeries(usize),

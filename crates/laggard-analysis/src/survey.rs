@@ -41,7 +41,7 @@ pub struct Entry<'a> {
     pub best: Option<Best>,
     /// At the largest size.
     pub efficiency: Option<f64>,
-    /// Of dated repeats: the latest one's time over that of those before it.
+    /// Of repeats that span days: the latest one's time over that of those before it.
     pub latest_ratio: Option<f64>,
     pub finding: Option<Finding<'a>>,
 }
@@ -60,6 +60,12 @@ impl Best {
             (Some(point.size).filter(|size| size.is_finite()), (point.runs.len() > 1).then_some(point.spread));
         Self { size, time: point.time, spread, figure: point.figure(basis) }
     }
+}
+
+/// Whether dated runs were made on more days than one benchmark's repeats take.
+fn is_over_time(runs: &[&Run]) -> bool {
+    let days: Option<Vec<&str>> = runs.iter().map(|run| run.date.as_ref()?.split('T').next()).collect();
+    days.is_some_and(|days| days.iter().unique().count() > 2)
 }
 
 impl<'a> Entry<'a> {
@@ -130,13 +136,14 @@ impl<'a> Entry<'a> {
         let history = History::of(runs, &trend::Options { basis: options.basis.clone(), ..Default::default() })?;
         let (basis, size) = (&history.basis, self.sizes.first().copied().unwrap_or(f64::NAN));
         let point = Point::new(basis, size, 0..basis.runs.len(), options.fold);
-        notices.extend(point.unlike_repeats(basis).filter(|_| !history.is_dated));
+        let is_over_time = is_over_time(&basis.runs);
+        notices.extend(point.unlike_repeats(basis).filter(|_| !is_over_time));
         (self.best, self.latest_ratio) =
-            (Some(Best::of(&point, basis)), history.latest_ratio().filter(|_| history.is_dated));
+            (Some(Best::of(&point, basis)), history.latest_ratio().filter(|_| is_over_time));
         let change = history
             .findings
             .iter()
-            .find(|found| history.is_dated && found.share().map(f64::abs) >= Some(policy::LEAST_SHARE))
+            .find(|found| is_over_time && found.share().map(f64::abs) >= Some(policy::LEAST_SHARE))
             .cloned();
         self.finding = change.or_else(|| findings::of_run(basis.runs[point.typical]).into_iter().next());
         Ok(())
@@ -145,6 +152,7 @@ impl<'a> Entry<'a> {
     /// Whether there are runs enough, and of one size, to tell a step from noise.
     pub fn is_history(&self) -> bool {
         self.kind == Kind::Repeats && self.experiment.runs.len() >= policy::SHORTEST_HISTORY
+ && (is_over_time(&self.experiment.runs) || self.experiment.runs.iter().any(|run| run.date.is_none()))
     }
 }
 

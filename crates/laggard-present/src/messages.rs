@@ -211,11 +211,11 @@ pub fn diagnostic(notice: &Notice<'_>, unit: TimeUnit) -> Diagnostic {
             Diagnostic::warning(format!("the path says {in_path} {factor}, but the run had {in_file}"))
                 .in_file(run.source())
         }
-        Notice::UnlikeRepeats { runs: [fast, slow], size, ratio } => Diagnostic::warning(format!(
-            "{} and {} are taken for repeats at size {}, but one takes {ratio:.1} times as long; if they are unlike, tell them apart with --param",
+        Notice::UnlikeRepeats { runs: [fast, slow], ratio } => Diagnostic::warning(format!(
+            "{} and {} are taken for repeats{}, but one takes {ratio:.1} times as long; if they are unlike, tell them apart with --param",
             fast.label,
             slow.label,
-            units::count(*size)
+            words::counted(fast.ranks, "rank").map_or(String::new(), |ranks| format!(" on {ranks}"))
         )),
         Notice::SeveralSeries(count) => Diagnostic::note(format!(
             "there are {count} series; --experiment picks one, and --pool or --one-series joins them"

@@ -39,9 +39,9 @@ fn sizes(entry: &Entry<'_>) -> Option<String> {
     Some(if entry.sizes.len() > 1 { format!("{}–{last}", units::count(entry.sizes[0])) } else { last })
 }
 
-fn listed(entries: &[Entry<'_>]) -> Table {
+fn listed(entries: &[&Entry<'_>]) -> Table {
     let figure = |entry: &Entry<'_>| entry.best.as_ref()?.figure.clone();
-    let unit = words::figure_unit(entries.iter().map(figure).filter(Option::is_some));
+    let unit = words::figure_unit(entries.iter().copied().map(figure).filter(Option::is_some));
     let with_unit = |entry: &Entry<'_>| {
         Some(format!("{} {}", units::significant(figure(entry)?.value), words::figure_unit([figure(entry)])?))
     };
@@ -50,7 +50,7 @@ fn listed(entries: &[Entry<'_>]) -> Table {
         .text("experiment", |entry| &entry.experiment.name)
         .text("kind", |entry| format!("{}{}", kind(entry), if is_doubtful(entry) { "?" } else { "" }))
         .integer("runs", |entry| Some(entry.experiment.runs.len()))
-        .maybe_text("sizes", sizes)
+        .maybe_text("sizes", |entry| sizes(entry))
         .seconds("time", |entry| Some(entry.best.as_ref()?.time))
         .real("at", Unit::Count, |entry| entry.best.as_ref()?.size.filter(|_| entry.sizes.len() > 1))
         .real(unit.as_deref().unwrap_or(""), Unit::Plain, |entry| Some(figure(entry).filter(|_| unit.is_some())?.value))
@@ -149,10 +149,11 @@ pub(crate) fn describe(survey: &Survey<'_>, style: Style, answer: &mut Answer) {
     answer.page.push(Block::Facts(
         std::iter::once(("format".to_owned(), programs.join(", "))).chain(factors).chain(more).collect(),
     ));
-    let shown = &entries[..entries.len().min(top)];
+    let largest = (0..entries.len()).sorted_by_key(|&at| std::cmp::Reverse(entries[at].experiment.runs.len())).take(top);
+    let shown = &largest.sorted().map(|at| &entries[at]).collect_vec();
     answer.note(words::paragraph([
         words::when(
-            shown.iter().any(is_doubtful),
+            shown.iter().copied().any(is_doubtful),
             "?: its time does not fall, and no file states its problem; -s says if it is strong or weak.",
         ),
         words::when(
@@ -161,7 +162,7 @@ pub(crate) fn describe(survey: &Survey<'_>, style: Style, answer: &mut Answer) {
         ),
     ]));
     answer.display(listed(shown));
-    answer.note(words::paragraph([words::more(entries.len(), top, "--table experiments")]));
+    answer.note(words::paragraph([words::when(entries.len() > top, "These have most runs."), words::more(entries.len(), top, "--table experiments")]));
     answer.report(standing_out(survey, style));
 }
 

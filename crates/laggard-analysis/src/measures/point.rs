@@ -56,6 +56,6 @@ impl Point {
         let (fast, slow) =
             self.runs.clone().minmax_by(|a, b| basis.totals[*a].total_cmp(&basis.totals[*b])).into_option()?;
         let (runs, ratio) = ([fast, slow].map(|run| basis.runs[run]), basis.totals[slow] / basis.totals[fast]);
-        (ratio > policy::UNLIKE_REPEATS).then_some(Notice::UnlikeRepeats { runs, size: self.size, ratio })
+        (ratio > policy::UNLIKE_REPEATS).then_some(Notice::UnlikeRepeats { runs, ratio })
     }
 }

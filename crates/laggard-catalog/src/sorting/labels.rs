@@ -234,7 +234,7 @@ impl<'t> Label<'t> {
     fn is_spent(&self, at: usize) -> bool {
         let (piece, is_gone) =
             (&self.pieces[at], |by| self.beside(at, by).is_some_and(|other| other.meaning != Meaning::Variant));
-        let is_key = || vocabulary::is_of_size(piece.text) || vocabulary::is_of_repeat(piece.text);
+        let is_key = || [vocabulary::is_of_size, vocabulary::is_of_threads, vocabulary::is_of_repeat].iter().any(|is| is(piece.text));
         let leads_number =
             || self.beside(at, 1).is_some_and(|next| matches!(next.text, "_" | "-" | "." | "=")) && is_gone(2);
         let is_in_word_with_number = is_gone(1) || is_gone(-1);
@@ -251,7 +251,8 @@ impl<'t> Label<'t> {
             let text: Name =
                 pieces.filter(|&at| is_between || !self.is_spent(at)).map(|at| self.pieces[at].text).collect();
             if is_between {
-                (depth, lead) = (depth + text.matches('/').count(), text.chars().last().unwrap_or(lead));
+                depth += text.matches('/').count();
+                lead = if text.contains(' ') { ' ' } else { text.chars().last().unwrap_or(lead) };
             } else if !(text.is_empty() || field == Field::Path && lead == '.' && vocabulary::is_ending(&text)) {
                 words.push(Word { field, depth: if field == Field::Path { depth } else { 0 }, lead, text });
             }

@@ -137,8 +137,8 @@ impl Alike<'_, '_> {
         let (distinct, irregular) = (distinct(values), values.iter().filter(|value| is_irregular(value)).count());
         let differs = distinct.len() as f64 >= MOST * values.len() as f64;
         // The ids of a job array, or stamps of an hour, are shared, but are too long to be anything else.
-        let is_long =
-            distinct.iter().all(|&value| value >= 1e5) && 2 * distinct.len() >= values.len() && distinct.len() > 2;
+        let are_close = distinct.len() > 4 && distinct[distinct.len() - 1] < 1.5 * distinct[0];
+        let is_long = distinct[0] >= 1e5 && distinct.len() > 2 && (2 * distinct.len() >= values.len() || are_close);
         is_own_word
             && (differs || is_long)
             && 2 * irregular >= values.len()
@@ -164,9 +164,10 @@ impl Alike<'_, '_> {
         match key.filter(|key| vocabulary::is_of_repeat(key)) {
             // `run_840` beside `run_1680` is a problem, and `r8` beside `r4` a precision.
             Some(key) => {
+                let round = values.iter().filter(|&value| value % 10.0 == 0.0 || value % 8.0 == 0.0).count();
                 is_dense
-                    || key.len() > 1 && last < 100.0 && !doubles
-                    || matches!(key, "slurm" | "job" | "o" | "e" | "pid")
+                    || key.len() > 1 && (last < 100.0 || 2 * round <= values.len()) && !doubles
+                    || matches!(key, "slurm" | "job" | "o" | "e" | "pid" | "id" | "jobid")
             }
             None => {
                 let is_in_version = [-1, 1].into_iter().any(|side| {

@@ -35,24 +35,22 @@ fn shared_ends(lists: &[&[&Word]]) -> (usize, usize) {
     (start, end)
 }
 
+/// Each list as one value, without the words that all have, unless their order or number is what differs.
+fn without_common(lists: &[&[&Word]]) -> Vec<Name> {
+    let (start, end) = shared_ends(lists);
+    let middles = lists.iter().map(|list| &list[start..list.len() - end]).collect_vec();
+    let is_in_all = |word: &&Word| middles.iter().all(|list| list.iter().any(|other| other.text == word.text));
+    let common = middles.iter().take(1).copied().flatten().copied().filter(is_in_all).map(|word| &word.text).collect_vec();
+    let own = |list: &&[&Word]| joined(&list.iter().copied().filter(|word| !common.contains(&&word.text)).collect_vec());
+    let (whole, short) = (middles.iter().map(|list| joined(list)).collect_vec(), middles.iter().map(own).collect_vec());
+    if short.iter().unique().count() == whole.iter().unique().count() { short } else { whole }
+}
+
 /// What varies among the lists: each word by itself if they line up, else all as one. A number may
 /// come with the word before it, which says what it is.
 fn varying(lists: &[&[&Word]]) -> Vec<(Option<Name>, Vec<Option<Name>>)> {
-    let (start, end) = shared_ends(lists);
     if !lists.iter().map(|list| list.len()).all_equal() {
-        let middles = lists.iter().map(|list| &list[start..list.len() - end]).collect_vec();
-        let is_in_all = |word: &&Word| middles.iter().all(|list| list.iter().any(|other| other.text == word.text));
-        let common = middles[0].iter().copied().filter(is_in_all).map(|word| &word.text).collect_vec();
-        let own = |list: &&[&Word]| {
-            Some(joined(&list.iter().copied().filter(|word| !common.contains(&&word.text)).collect_vec()))
-        };
-        let (whole, short) =
-            (middles.iter().map(|list| Some(joined(list))).collect_vec(), middles.iter().map(own).collect_vec());
-        // Words that all have can go, unless their order or number is what differs.
-        return vec![(
-            None,
-            if short.iter().unique().count() == whole.iter().unique().count() { short } else { whole },
-        )];
+        return vec![(None, without_common(lists).into_iter().map(Some).collect())];
     }
     let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     // The parts of `10.2.89` are one value.
@@ -108,9 +106,9 @@ pub fn of(words: &[Vec<Word>], runs: &[&Run]) -> (Vec<Column>, Vec<Column>) {
         let states = |at: usize| factors::value(runs[at], field.factor()).is_some();
         let stating = (0..runs.len()).filter(|&at| states(at)).map(|at| &lists[at][..]).collect_vec();
         // A program's name is kept whole, and the others lose what all have.
-        let (start, end) = if *field == Field::Case { (0, 0) } else { shared_ends(&stating) };
-        let value = |at: usize| states(at).then(|| joined(&lists[at][start..lists[at].len() - end]));
-        Column::new(field.factor(), (0..runs.len()).map(value).collect())
+        let values = if *field == Field::Case { stating.iter().map(|list| joined(list)).collect() } else { without_common(&stating) };
+        let mut values = values.into_iter();
+        Column::new(field.factor(), (0..runs.len()).map(|at| states(at).then(|| values.next())?).collect())
     };
     (of_path, Field::ALL[1..].iter().map(of_field).collect())
 }

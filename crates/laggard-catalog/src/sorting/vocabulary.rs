@@ -27,7 +27,7 @@ const REPEATS: &[&str] = &[
     "o",
     "e",
     "id",
-    "pid",
+    "jobid", "pid",
     "log",
     "out",
     "copy",
@@ -76,6 +76,11 @@ fn is_among(words: &[&str], word: &str) -> bool {
 
 pub fn is_of_size(word: &str) -> bool {
     is_among(SIZES, word)
+}
+
+/// The files state the threads, so the word can go with its number.
+pub fn is_of_threads(word: &str) -> bool {
+    is_among(&["thread", "threads", "nthreads", "omp"], word)
 }
 
 pub fn is_of_repeat(word: &str) -> bool {

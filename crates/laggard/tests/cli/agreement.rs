@@ -73,8 +73,9 @@ proptest! {
         let scratch = Scratch::new();
         let paths = [0, 1].map(|at| scratch.write(&format!("size{}", at + 1), model(is_coupled, steps[at], seconds[at])));
         let ([old, new], both, mut session) = (paths.clone().map(Source::path), Source::path(scratch.path("")), Session::default());
-        let series = options::Series { param: vec![values::pattern(r"size=size(\d)").unwrap()], ..Default::default() };
-        let scaled = session.scale(&both, &commands::Scale { series, ..Default::default() }).unwrap();
+        session.choosing.param = vec![values::pattern(r"size=size(\d)").unwrap()];
+        let scaled = session.scale(&both, &Default::default()).unwrap();
+        session.choosing.param.clear();
         let history = session.trend(&both, &Default::default()).unwrap();
         let [baseline, runs] = paths.map(|path| laggard::read(&[path.into()]).runs);
         let reported = report::report(&runs, &baseline, &Default::default(), &mut Vec::new()).unwrap();

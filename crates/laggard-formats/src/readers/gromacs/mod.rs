@@ -120,7 +120,7 @@ impl Reader {
                 let mesh = report.part.find("PME mesh").or(report.part.find("PME GPU mesh"));
                 self.section = Section::Breakdown(mesh.filter(|_| text.contains("of PME mesh")));
             }
-            Section::Breakdown(_) if text.is_empty() => self.section = Section::Notes,
+            Section::Breakdown(_) if text.is_empty() || text.starts_with("Note that") => self.section = Section::Notes,
             Section::Activities | Section::Breakdown(_) if !is_rule(text, '-') && !text.is_empty() => {
                 let is_row = self.row(line).is_some();
                 self.report.iter_mut().filter(|_| !is_row).for_each(|report| report.bad_row(line, sink));
