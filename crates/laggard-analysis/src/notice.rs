@@ -29,6 +29,8 @@ pub enum Notice<'a> {
     Doubt(Doubt<'a>),
     /// A study names a timer or a group that the runs lack.
     Unmatched(Error<'a>),
+    /// The experiment of this name has no time in a survey.
+    Unmeasured(String, Error<'a>),
     /// One of several runs or series has no answer.
     Unanswered(Error<'a>),
 }

@@ -103,7 +103,7 @@ impl<'a> Entry<'a> {
                 Ok(())
             }
         };
-        notices.extend(measured.err().map(Notice::Unanswered));
+        notices.extend(measured.err().map(|error| Notice::Unmeasured(entry.experiment.name.clone(), error)));
         entry
     }
 
@@ -151,8 +151,9 @@ impl<'a> Entry<'a> {
 
     /// Whether there are runs enough, and of one size, to tell a step from noise.
     pub fn is_history(&self) -> bool {
-        self.kind == Kind::Repeats && self.experiment.runs.len() >= policy::SHORTEST_HISTORY
- && (is_over_time(&self.experiment.runs) || self.experiment.runs.iter().any(|run| run.date.is_none()))
+        self.kind == Kind::Repeats
+            && self.experiment.runs.len() >= policy::SHORTEST_HISTORY
+            && (is_over_time(&self.experiment.runs) || self.experiment.runs.iter().any(|run| run.date.is_none()))
     }
 }
 
@@ -211,7 +212,10 @@ pub fn survey<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<Notice<'
     };
     let surveyed: Vec<_> = experiments.into_par_iter().map(of_experiment).collect();
     let (entries, timed, own): (Vec<_>, Vec<_>, Vec<_>) = surveyed.into_iter().multiunzip();
-    notices.extend(own.into_iter().flatten());
+    // The reader has said that such a run is incomplete.
+    notices.extend(
+        own.into_iter().flatten().filter(|notice| !matches!(notice, Notice::LeftOut(run, ..) if !run.complete)),
+    );
     let timed = timed.iter().flatten().filter(|_| entries.len() <= MOST_COMPARED).collect_vec();
     let of_compare = compare::Options { series: options.clone(), ..Default::default() };
     let comparisons =

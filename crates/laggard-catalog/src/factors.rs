@@ -19,7 +19,8 @@ pub const PROBLEM: [&str; 4] = [PROBLEM_SIZE, "input", "grid", "compset"];
 /// The fields of a run that are settings.
 pub const BUILT_IN_SETTINGS: [&str; 4] = [THREADS, CASE, PROBLEM_SIZE, ARGUMENTS];
 /// The other fields that runs can be chosen by.
-pub const BUILT_IN_OTHERS: [&str; 8] = ["ranks", "nodes", "cores", "gpus", "format", "program", "date", "path"];
+pub const BUILT_IN_OTHERS: [&str; 9] =
+    ["ranks", "nodes", "cores", "gpus", "format", "program", "date", "path", "label"];
 
 pub fn value(run: &Run, name: &str) -> Option<Name> {
     let count = |value: Option<u32>| value.map(|value| value.to_string().into());
@@ -36,6 +37,7 @@ pub fn value(run: &Run, name: &str) -> Option<Name> {
         "program" => Some(run.case.as_ref().map_or_else(|| run.format.clone(), Name::from)),
         "date" => run.date.as_ref().map(Name::from),
         "path" => Some(run.source().into()),
+        "label" => Some(run.label.as_str().into()),
         _ => None,
     };
     field.or_else(|| Some(run.factor(name)?.value.clone()))
@@ -69,7 +71,7 @@ impl Size {
 
 /// Whether there are several sizes, each has one value, and a larger size has a larger one.
 pub fn rises_with_size(pairs: impl Iterator<Item = (Size, f64)>) -> bool {
-    let pairs =
-        pairs.sorted_by(|a, b| a.0.cores().total_cmp(&b.0.cores()).then(a.1.total_cmp(&b.1))).dedup().collect_vec();
-    pairs.len() > 1 && pairs.iter().tuple_windows().all(|(a, b)| a.0.cores() < b.0.cores() && a.1 < b.1)
+    let pairs = pairs.map(|(size, value)| (size.cores(), value));
+    let pairs = pairs.sorted_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).dedup().collect_vec();
+    pairs.len() > 1 && pairs.iter().tuple_windows().all(|(a, b)| a.0 < b.0 && a.1 < b.1)
 }

@@ -236,6 +236,7 @@ pub fn diagnostic(notice: &Notice<'_>, unit: TimeUnit) -> Diagnostic {
         Notice::WithoutTimestamps(run) => Diagnostic::note("left out, as it has no timestamps").in_file(run.source()),
         Notice::UnusedThreshold(glob) => Diagnostic::warning(format!("the threshold for {glob} matches no timer")),
         Notice::Doubt(about) => Diagnostic::warning(doubt(about, unit)),
+        Notice::Unmeasured(name, error) => Diagnostic::warning(format!("{name}: {}", explain(error))),
         Notice::Unmatched(error) => Diagnostic::note(explain(error)),
         Notice::Unanswered(Error::NoRanks(run, cause)) => Diagnostic::warning(no_ranks(cause)).in_file(run.source()),
         Notice::Unanswered(error) => Diagnostic::warning(explain(error)),

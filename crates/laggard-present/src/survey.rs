@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use laggard_analysis::measures::growth_of_work::Evidence;
 use laggard_analysis::survey::{Entry, Kind, Survey};
-use laggard_model::{Table, Unit, tables, units};
+use laggard_model::{Run, Table, Unit, tables, units};
 use laggard_page::{Answer, Block, Conclusion};
 
 use crate::{Style, compare, findings, words};
@@ -114,9 +114,12 @@ fn next_commands(survey: &Survey<'_>, Invocation { arguments, is_file }: &Invoca
     let of_all = |command: &str, applies: bool| applies.then(|| format!("{command} {arguments}"));
     let run =
         worst_first().map(|entry| entry.finding.as_ref().map_or(entry.experiment.runs[0], |found| found.run)).next();
-    let show = run.map(|run| match run.sources.len() <= 3 && run.sources.iter().all(|source| is_file(source)) {
-        true => format!("show {}", run.sources.iter().map(|source| words::quoted(source)).join(" ")),
-        false => format!("show {arguments} {}", words::flag("where", &format!("path={}", run.source()))),
+    let has_own_files = |run: &Run| survey.runs.iter().filter(|other| other.source() == run.source()).count() == 1;
+    let show = run.map(|run| {
+        match has_own_files(run) && run.sources.len() <= 3 && run.sources.iter().all(|source| is_file(source)) {
+            true => format!("show {}", run.sources.iter().map(|source| words::quoted(source)).join(" ")),
+            false => format!("show {arguments} {}", words::flag("where", &format!("label={}", run.label))),
+        }
     });
     let commands = [
         ("side by side", of_all("compare", !survey.comparisons.is_empty())),
@@ -149,7 +152,8 @@ pub(crate) fn describe(survey: &Survey<'_>, style: Style, answer: &mut Answer) {
     answer.page.push(Block::Facts(
         std::iter::once(("format".to_owned(), programs.join(", "))).chain(factors).chain(more).collect(),
     ));
-    let largest = (0..entries.len()).sorted_by_key(|&at| std::cmp::Reverse(entries[at].experiment.runs.len())).take(top);
+    let largest =
+        (0..entries.len()).sorted_by_key(|&at| std::cmp::Reverse(entries[at].experiment.runs.len())).take(top);
     let shown = &largest.sorted().map(|at| &entries[at]).collect_vec();
     answer.note(words::paragraph([
         words::when(
@@ -162,7 +166,10 @@ pub(crate) fn describe(survey: &Survey<'_>, style: Style, answer: &mut Answer) {
         ),
     ]));
     answer.display(listed(shown));
-    answer.note(words::paragraph([words::when(entries.len() > top, "These have most runs."), words::more(entries.len(), top, "--table experiments")]));
+    answer.note(words::paragraph([
+        words::when(entries.len() > top, "These have most runs."),
+        words::more(entries.len(), top, "--table experiments"),
+    ]));
     answer.report(standing_out(survey, style));
 }
 

@@ -21,6 +21,16 @@ impl Column {
         self.values.iter().any(|value| *value != self.values[0])
     }
 
+    pub fn blank(&mut self, group: &[usize]) {
+        group.iter().for_each(|&at| self.values[at] = None);
+    }
+
+    pub fn blank_if_alike(&mut self, group: &[usize]) {
+        if group.iter().all(|&at| self.values[at] == self.values[group[0]]) {
+            self.blank(group);
+        }
+    }
+
     /// Whether runs that agree in `other` agree in this too.
     pub fn follows(&self, other: &Column) -> bool {
         let mut seen = FxHashMap::default();

@@ -234,7 +234,11 @@ impl<'t> Label<'t> {
     fn is_spent(&self, at: usize) -> bool {
         let (piece, is_gone) =
             (&self.pieces[at], |by| self.beside(at, by).is_some_and(|other| other.meaning != Meaning::Variant));
-        let is_key = || [vocabulary::is_of_size, vocabulary::is_of_threads, vocabulary::is_of_repeat].iter().any(|is| is(piece.text));
+        let is_key = || {
+            [vocabulary::is_of_size, vocabulary::is_of_threads, vocabulary::is_of_repeat]
+                .iter()
+                .any(|is| is(piece.text))
+        };
         let leads_number =
             || self.beside(at, 1).is_some_and(|next| matches!(next.text, "_" | "-" | "." | "=")) && is_gone(2);
         let is_in_word_with_number = is_gone(1) || is_gone(-1);

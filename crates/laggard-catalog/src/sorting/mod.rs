@@ -119,8 +119,18 @@ fn sort_family(all: &mut [Run], family: &[usize], sorting: &Sorting) -> Vec<Foun
     let (of_path, of_names) = path_columns::of(&words, &runs);
     let columns = stated_columns::complete(&of_path, of_names, &runs, sorting);
     let (mut classes, mut telling) = (Classes::one(runs.len()), Vec::new());
-    for column in &columns {
-        telling.extend(classes.divide(column).then_some(column));
+    for mut column in columns {
+        let before = classes.groups();
+        if !classes.divide(&column) {
+            continue;
+        }
+        // What the user wrote names every experiment. What the files state is said only where it is needed.
+        let is_stated =
+            |run: &&Run| run.factor(&column.name).is_none_or(|factor| matches!(factor.origin, FactorOrigin::File(_)));
+        if runs.iter().all(is_stated) && of_path.iter().all(|known| known.name != column.name) {
+            before.iter().for_each(|group| column.blank_if_alike(group));
+        }
+        telling.push(column);
     }
     let groups = classes.groups().into_iter().flat_map(|group| programs::split(group, |&at| runs[at]));
     let found = |group: Vec<usize>| Found {

@@ -38,6 +38,22 @@ pub fn classify(labels: &mut [Label<'_>], runs: &[&Run]) {
             labels[at].pieces[*place].meaning = *meaning;
         }
     }
+    spread_counts(labels);
+}
+
+/// If most numbers after a word such as `run` are counts, so are those that had too few fellows to tell.
+fn spread_counts(labels: &mut [Label<'_>]) {
+    let mut keyed = Vec::new();
+    for (at, label) in labels.iter().enumerate() {
+        let numbers = label.pieces.iter().positions(|piece| piece.shape == Shape::Digits && piece.field == Field::Path);
+        let key = |place: usize| label.key(place).filter(|key| key.len() > 1 && vocabulary::is_of_repeat(key));
+        keyed.extend(numbers.filter_map(|place| Some((key(place)?, at, place))));
+    }
+    for group in in_groups(keyed, |(key, ..)| *key) {
+        if most(group.iter().map(|&(_, at, place)| labels[at].pieces[place].meaning == Meaning::Repeat)) {
+            group.iter().for_each(|&(_, at, place)| labels[at].pieces[place].meaning = Meaning::Repeat);
+        }
+    }
 }
 
 fn distinct(values: &[f64]) -> Vec<f64> {
@@ -113,7 +129,14 @@ impl Alike<'_, '_> {
             // One value can be the size by chance, and small ones often are.
             return is_ranks && values[0] > 4.0 || self.is_hinted(number) && (is_ranks || is_other());
         }
-        is_ranks || is_other() || equals(|run| run.threads.map(f64::from))
+        // Other settings, such as hardware threads, equal the threads in most runs and not in all.
+        let is_threads = self
+            .runs
+            .iter()
+            .zip(values)
+            .filter_map(|(run, value)| Some(f64::from(run.threads?) == *value))
+            .all_equal_value();
+        is_ranks || is_other() || is_threads == Ok(true)
     }
 
     /// The numbers of a name such as `5x8x4`, if their product is the size.

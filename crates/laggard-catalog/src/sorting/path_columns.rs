@@ -40,8 +40,10 @@ fn without_common(lists: &[&[&Word]]) -> Vec<Name> {
     let (start, end) = shared_ends(lists);
     let middles = lists.iter().map(|list| &list[start..list.len() - end]).collect_vec();
     let is_in_all = |word: &&Word| middles.iter().all(|list| list.iter().any(|other| other.text == word.text));
-    let common = middles.iter().take(1).copied().flatten().copied().filter(is_in_all).map(|word| &word.text).collect_vec();
-    let own = |list: &&[&Word]| joined(&list.iter().copied().filter(|word| !common.contains(&&word.text)).collect_vec());
+    let common =
+        middles.iter().take(1).copied().flatten().copied().filter(is_in_all).map(|word| &word.text).collect_vec();
+    let own =
+        |list: &&[&Word]| joined(&list.iter().copied().filter(|word| !common.contains(&&word.text)).collect_vec());
     let (whole, short) = (middles.iter().map(|list| joined(list)).collect_vec(), middles.iter().map(own).collect_vec());
     if short.iter().unique().count() == whole.iter().unique().count() { short } else { whole }
 }
@@ -106,7 +108,11 @@ pub fn of(words: &[Vec<Word>], runs: &[&Run]) -> (Vec<Column>, Vec<Column>) {
         let states = |at: usize| factors::value(runs[at], field.factor()).is_some();
         let stating = (0..runs.len()).filter(|&at| states(at)).map(|at| &lists[at][..]).collect_vec();
         // A program's name is kept whole, and the others lose what all have.
-        let values = if *field == Field::Case { stating.iter().map(|list| joined(list)).collect() } else { without_common(&stating) };
+        let values = if *field == Field::Case {
+            stating.iter().map(|list| joined(list)).collect()
+        } else {
+            without_common(&stating)
+        };
         let mut values = values.into_iter();
         Column::new(field.factor(), (0..runs.len()).map(|at| states(at).then(|| values.next())?).collect())
     };

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use laggard_model::statistics::range;
 use laggard_model::{FactorOrigin, Name, Run, units};
 
-use super::Sorting;
 use super::column::{Classes, Column};
+use super::{Sorting, vocabulary};
 use crate::factors::{self, Size};
 use crate::problem::{self, SAME_PROBLEM};
 use crate::{Axis, Scaling, in_groups};
@@ -28,6 +28,7 @@ pub fn complete(of_path: &[Column], of_names: Vec<Column>, runs: &[&Run], sortin
     };
     let given = listed(|origin| *origin == FactorOrigin::Pattern);
     let stated = listed(|origin| matches!(origin, FactorOrigin::File(_) | FactorOrigin::Column));
+    let stated = stated.into_iter().map(|column| without_derived(column, runs));
     let sure = given.len() + of_path.len();
     let all = given.into_iter().chain(of_path.iter().cloned()).chain(of_names).chain(stated).collect_vec();
     // A lone pattern that finds numbers is the size, unless another is asked for.
@@ -42,7 +43,10 @@ pub fn complete(of_path: &[Column], of_names: Vec<Column>, runs: &[&Run], sortin
     let pooled = all.iter().filter(|column| is_pooled(&column.name) && column.varies()).cloned().collect_vec();
     let (mut classes, mut kept) = (Classes::one(runs.len()), Vec::new());
     let mut add = |mut column: Column, adjust: &dyn Fn(&mut Column, &[usize])| {
-        if column.varies() && !is_pooled(&column.name) && !pooled.iter().any(|pooled| column.follows(pooled)) {
+        // Two builds that were run at different sizes follow the axis too, but are not another name for it.
+        let goes_with =
+            |other: &Column| column.follows(other) && (Some(&*other.name) != axis || other.follows(&column));
+        if column.varies() && !is_pooled(&column.name) && !pooled.iter().any(goes_with) {
             classes.groups().iter().for_each(|group| adjust(&mut column, group));
             classes.divide(&column);
             kept.push(column);
@@ -68,27 +72,49 @@ pub fn complete(of_path: &[Column], of_names: Vec<Column>, runs: &[&Run], sortin
     add(problem_sizes(runs), &|column, group| {
         fill_unknown(column, group);
         if problem::stated_scaling(&group.iter().map(|&at| runs[at]).collect_vec()) == Some(Scaling::Weak) {
-            blank(column, group);
+            column.blank(group);
         }
     });
     if axis.is_none() && by_field(factors::THREADS).varies() {
         add(by_field("ranks"), &|column, group| {
             if !is_one_allocation(group, runs) {
-                blank(column, group)
+                column.blank(group)
             }
         });
     }
     let per_node = of_runs("ranks per node", &|run| Some(run.ranks?.div_ceil(run.nodes?.max(1)).to_string().into()));
     add(per_node, &|column, group| {
         if axis == Some("nodes") || !is_packing_tried(group, runs) {
-            blank(column, group)
+            column.blank(group)
         }
     });
     kept
 }
 
-fn blank(column: &mut Column, group: &[usize]) {
-    group.iter().for_each(|&at| column.values[at] = None);
+/// A user's table has columns that name each run's file, or are worked out from its size.
+fn without_derived(mut column: Column, runs: &[&Run]) -> Column {
+    let is_file = |value: &Name| value.rsplit_once('.').is_some_and(|(_, ending)| vocabulary::is_ending(ending));
+    let is_of_table =
+        runs.iter().filter_map(|run| run.factor(&column.name)).all(|factor| factor.origin == FactorOrigin::Column);
+    let number = |at: usize| column.values[at].as_ref()?.parse::<f64>().ok();
+    let stating = (0..runs.len()).filter(|&at| column.values[at].is_some()).collect_vec();
+    let equals =
+        |size: fn(&Run) -> Option<f64>| stating.iter().all(|&at| number(at).is_some() && number(at) == size(runs[at]));
+    let a_node = |run: &Run| Some(f64::from(run.ranks?) / f64::from(run.nodes?));
+    let totals: Option<Vec<Name>> =
+        stating.iter().map(|&at| Some(format!("{:.2e}", number(at)? * runs[at].cores()?).into())).collect();
+    if !is_of_table {
+        return column;
+    } else if column.values.iter().flatten().all(is_file) || equals(Run::cores) || equals(a_node) {
+        column.blank(&stating);
+    } else if let Some(totals) =
+        totals.filter(|totals| 2 * totals.iter().unique().count() <= column.values.iter().flatten().unique().count())
+    {
+        // It is each core's share of a problem.
+        column.name = format!("total {}", column.name).into();
+        stating.iter().zip(totals).for_each(|(&at, total)| column.values[at] = Some(total));
+    }
+    column
 }
 
 /// A run that does not state a factor goes with those like it, if they all have one value.
@@ -107,7 +133,7 @@ fn settle(column: &mut Column, group: &[usize], runs: &[&Run]) {
         && numbers
             .is_some_and(|numbers| factors::rises_with_size(group.iter().map(|&at| Size::of(runs[at])).zip(numbers)))
     {
-        blank(column, group);
+        column.blank(group);
     }
 }
 
@@ -117,7 +143,7 @@ fn threads(column: &mut Column, group: &[usize], runs: &[&Run]) {
     let (own, are_ranks_fixed) =
         (|| group.iter().map(|&at| runs[at]), group.iter().map(|&at| runs[at].ranks).all_equal());
     if are_ranks_fixed && !own().filter_map(|run| run.threads).all_equal() {
-        blank(column, group);
+        column.blank(group);
     }
 }
 

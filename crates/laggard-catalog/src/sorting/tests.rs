@@ -38,6 +38,21 @@ fn sizes_repeats_ids_and_dates_are_no_factors() {
 }
 
 #[test]
+fn shared_job_ids_and_sparse_counts_are_no_factors() {
+    let shared = [("a_id1297678_r1", 8), ("a_id1297678_r2", 8), ("a_id1305457_r1", 16), ("a_id1305457_r2", 16)];
+    assert_eq!(sorted(&shared), "test 4");
+    assert_eq!(sorted(&[("run_3/log", 8), ("run_171/log", 8), ("run_254/log", 8)]), "test 3");
+}
+
+#[test]
+fn two_numbers_that_rise_with_two_sizes_are_variants() {
+    assert_eq!(sorted(&[("1d/log", 1), ("2d/log", 4)]), "1d 1, 2d 1");
+    let mut grids = runs(&[("c192/log", 288), ("c384/log", 480)]);
+    grids[1].elapsed = Some(900.0);
+    assert_eq!(sorted_by(grids, &Sorting::default()), "c192 1, c384 1");
+}
+
+#[test]
 fn other_words_and_numbers_name_variants() {
     assert_eq!(sorted(&[("gnu/n8", 8), ("gnu/n16", 16), ("intel/n32", 32), ("intel/n64", 64)]), "gnu 2, intel 2");
     assert_eq!(sorted(&[("a_8_320", 8), ("a_16_320", 16), ("a_8_10240", 8), ("a_16_10240", 16)]), "320 2, 10240 2");

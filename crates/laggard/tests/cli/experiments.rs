@@ -138,29 +138,47 @@ fn a_trial_with_a_small_input_does_not_bend_a_series() {
 #[test]
 fn one_short_run_does_not_set_the_length_of_a_series() {
     let scratch = Scratch::new();
-    let times = scratch.write("times.csv", "ranks,steps,time\n1,10,80\n2,100,400\n4,100,200\n");
-    assert_eq!(column(&table("scaling", &["scale", &times]), "time"), ["800.0", "400.0", "200.0"]);
+    for (ranks, steps, seconds) in [(8, 10.0, 80.0), (16, 100.0, 400.0), (32, 100.0, 200.0)] {
+        let rows = [("CPL:RUN_LOOP", 0, ranks, steps, seconds), ("CPL:CLOCK_ADVANCE", 0, ranks, steps, 0.1)];
+        scratch.write(
+            &format!("np{ranks}"),
+            crate::climate::statistics(&rows).replace("     8 MPI", &format!("{ranks:6} MPI")),
+        );
+    }
+    let rows = table("scaling", &["scale", &scratch.path("")]);
+    assert_eq!(column(&rows, "time"), ["800.0", "400.0", "200.0"]);
+    assert_eq!(
+        (column(&rows, "rate"), &rows[0]["rate_unit"]),
+        (["8.0", "4.0", "2.0"].map(String::from).to_vec(), &"s/step".into())
+    );
 }
 
 #[test]
 fn full_nodes_are_the_axis_and_the_cost() {
     let scratch = Scratch::new();
-    let times = scratch.write("times.csv", "nodes,ranks,steps,time\n1,56,100,3600\n2,112,100,2700\n");
-    let last = &table("scaling", &["scale", &times])[1];
-    assert_eq!((&last["node_hours"], &last["rate"], &last["rate_unit"]), (&1.5.into(), &27.0.into(), &"s/step".into()));
-    assert_has(&laggard(&["scale", &times]).stdout, "from 1 to 2 nodes");
+    let full = scratch.write("full.csv", "nodes,ranks,time\n1,56,3600\n2,112,2700\n");
+    assert_eq!(table("scaling", &["scale", &full])[1]["node_hours"], 1.5);
+    assert_has(&laggard(&["scale", &full]).stdout, "from 1 to 2 nodes");
+    let part = scratch.write("part.csv", "nodes,ranks,time\n1,1,3600\n2,112,40\n");
+    assert_has(&laggard(&["scale", &part]).stdout, "from 1 to 112 ranks");
+}
+
+#[test]
+fn columns_that_come_from_the_size_part_no_series() {
+    let scratch = Scratch::new();
+    let rows =
+        [1, 2, 4, 8].map(|ranks| format!("{ranks},1,{ranks},{},a{ranks}x.log,{}\n", 8000 / ranks, 80 / ranks)).concat();
+    let times = scratch.write("times.csv", format!("ranks,nodes,ppn,cells_each,kept_in,time\n{rows}"));
+    assert_eq!(column(&table("experiments", &["survey", &times]), "sizes"), ["4"]);
 }
 
 #[test]
 fn like_warnings_are_folded_and_hide_no_other() {
     let scratch = networks();
-    let log = fixture_text("gromacs/np16.log");
-    for number in 0..40 {
-        scratch.write(&format!("cut/md{number}.log"), format!("{number}\n{}", &log[..log.len() - 400]));
-    }
+    (0..40).for_each(|number| _ = scratch.write(&format!("cut/job{number}/md.log"), "no timers here\n"));
     write(&scratch, "slow/fine/np64.csv", 64, 0.01);
     let said = laggard(&["survey", &scratch.path("")]).stderr;
-    assert!(said.lines().count() < 6, "{said}");
+    assert_eq!(said.lines().count(), 2, "{said}");
     assert_has(&said, "39 more like it");
     assert_has(&said, "far too fast");
 }

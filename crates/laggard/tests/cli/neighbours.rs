@@ -163,7 +163,7 @@ fn problem_sizes_tell_strong_from_weak_and_one_case_from_another() {
     assert_eq!(scaling(&[(1, 500, 8.0), (4, 500, 9.0)])[0]["scaling"], "strong");
     assert_eq!(scaling(&[(1, 500, 8.0), (4, 2000, 3.0)])[0]["scaling"], "weak");
     let two = scaling(&[(1, 500, 8.0), (2, 500, 4.0), (4, 9000, 70.0), (8, 9000, 40.0)]);
-    assert_eq!([&two[0]["series"], &two[2]["series"]], ["LAMMPS, problem size 500", "LAMMPS, problem size 9000"]);
+    assert_eq!([&two[0]["series"], &two[2]["series"]], ["problem_size=500", "problem_size=9000"]);
 }
 
 #[test]

@@ -69,10 +69,10 @@ fn runs_of_unequal_length_are_scaled_and_unlike_repeats_pointed_out() {
         ];
         scratch.write(name, crate::climate::statistics(&rows).replace("     8 MPI", &format!("{ranks:6} MPI")));
     };
-    write("small", 8, 48.0, 100.0);
-    write("large", 16, 96.0, 100.0);
+    write("np8", 8, 48.0, 100.0);
+    write("np16", 16, 96.0, 100.0);
     assert_eq!(table("scaling", &["scale", &scratch.path("")])[1]["efficiency"], 1.0);
     assert_eq!(table("losses", &["scale", &scratch.path(""), "--component", "atm"]).len(), 1);
-    write("other", 16, 96.0, 300.0);
+    write("np16_run2", 16, 96.0, 300.0);
     assert_has(&laggard(&["scale", &scratch.path("")]).stderr, "3.0 times as long");
 }

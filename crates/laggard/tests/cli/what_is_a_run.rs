@@ -19,7 +19,8 @@ fn runs(scratch: &Scratch) -> Vec<Run> {
 }
 
 fn factors(run: &Run) -> Vec<String> {
-    run.factors.iter().map(|factor| format!("{}={}", factor.name, factor.value)).collect()
+    let stated = run.factors.iter().filter(|factor| factor.origin != laggard::model::FactorOrigin::Path);
+    stated.map(|factor| format!("{}={}", factor.name, factor.value)).collect()
 }
 
 const MDRUN: &str =
