@@ -191,6 +191,7 @@ impl<'a> Survey<'a> {
 
 fn causes(entries: &[Entry<'_>]) -> Vec<Vec<usize>> {
     let found = entries.iter().enumerate().filter_map(|(at, entry)| Some((at, entry.finding.as_ref()?)));
+    let found = found.filter(|(_, finding)| finding.share().is_none_or(|share| share.abs() >= policy::LEAST_SHARE));
     let worst_first = found.sorted_by(|a, b| descending(a.1.share().map(f64::abs), b.1.share().map(f64::abs)));
     let cause = |(_, finding): &(usize, &Finding<'_>)| {
         let timer = finding.timer.filter(|_| !matches!(finding.cause, Cause::PastThePoint { .. }));

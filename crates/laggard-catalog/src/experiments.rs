@@ -45,10 +45,15 @@ impl<'a> Experiment<'a> {
         [Scaling::Strong, Scaling::Weak].into_iter().filter(is_named).exactly_one().ok()
     }
 
-    /// A factor whose number grows with the size, as the problem does in a weak series.
+    /// A factor whose number grows with the size, as the problem does in a weak series, and is not the size.
     pub fn growing_factor(&self) -> Option<&'a str> {
         let grows = |name: &&str| {
             let values: Option<Vec<f64>> = self.runs.iter().map(|run| run.factor(name)?.value.parse().ok()).collect();
+            let is_size = |run: &Run, value: f64| {
+                let a_node = run.ranks.zip(run.nodes).and_then(|(ranks, nodes)| ranks.checked_div(nodes));
+                run.cores() == Some(value) || [run.ranks, run.threads, run.nodes, a_node].contains(&Some(value as u32))
+            };
+            let values = values.filter(|values| !self.runs.iter().zip(values).all(|(run, &value)| is_size(run, value)));
             values.is_some_and(|values| factors::rises_with_size(self.runs.iter().map(|run| Size::of(run)).zip(values)))
         };
         let own = self.runs[0].factors.iter().filter(|factor| factor.origin != FactorOrigin::Pattern);

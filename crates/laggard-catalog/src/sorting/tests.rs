@@ -46,10 +46,11 @@ fn shared_job_ids_and_sparse_counts_are_no_factors() {
 
 #[test]
 fn two_numbers_that_rise_with_two_sizes_are_variants() {
-    assert_eq!(sorted(&[("1d/log", 1), ("2d/log", 4)]), "1d 1, 2d 1");
-    let mut grids = runs(&[("c192/log", 288), ("c384/log", 480)]);
-    grids[1].elapsed = Some(900.0);
-    assert_eq!(sorted_by(grids, &Sorting::default()), "c192 1, c384 1");
+    for (names, sizes) in [(["1d", "2d"], [1, 4]), (["c192", "c384"], [288, 480])] {
+        let mut unlike = runs(&[(names[0], sizes[0]), (names[1], sizes[1])]);
+        unlike[1].elapsed = unlike[0].elapsed.map(|time| 5.0 * time);
+        assert_eq!(sorted_by(unlike, &Sorting::default()), format!("{} 1, {} 1", names[0], names[1]));
+    }
 }
 
 #[test]

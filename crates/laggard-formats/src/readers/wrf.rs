@@ -8,7 +8,7 @@ use laggard_model::{Echo, Kind, Name, Phase, Run, Sample, Structure, Table, Time
 use crate::fields::{after, between, integer, number};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
 use crate::gather::Gather;
-use crate::report::{self, quote, quote_rate};
+use crate::report::{self, quote};
 use crate::set_up;
 use crate::sink::Sink;
 
@@ -245,5 +245,5 @@ fn add_figures(steps: &[&Interval], run: &mut Run) {
     run.simulated_days = simulated.map(|simulated| stretch * simulated.as_secs_f64() / 86400.0);
     let wall: Option<f64> = steps[1..].iter().map(|step| step.seconds).sum();
     let speed = simulated.zip(wall).map(|(simulated, wall)| simulated.as_secs_f64() / wall);
-    quote_rate(run, "speed", speed, "simulated seconds a second");
+    quote(run, "speed", speed, "simulated seconds a second");
 }

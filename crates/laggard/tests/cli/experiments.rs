@@ -173,6 +173,22 @@ fn columns_that_come_from_the_size_part_no_series() {
 }
 
 #[test]
+fn answers_that_are_saved_in_the_folder_are_no_runs() {
+    let (scratch, nodes) = (networks(), Scratch::new());
+    let (all, by_nodes) = (scratch.path(""), nodes.write("times.csv", "nodes,ranks,time\n1,56,3600\n2,112,2700\n"));
+    let asked = [
+        ("survey", &all, "experiments"),
+        ("compare", &all, "comparison"),
+        ("compare", &all, "gaps"),
+        ("scale", &by_nodes, "scaling"),
+    ];
+    for (command, path, name) in asked {
+        assert_eq!(laggard(&[command, path, "--table", name, "-o", &scratch.path(&format!("{name}.csv"))]).status, 0);
+    }
+    assert_eq!(table("runs", &["survey", &all]).len(), 12);
+}
+
+#[test]
 fn like_warnings_are_folded_and_hide_no_other() {
     let scratch = networks();
     (0..40).for_each(|number| _ = scratch.write(&format!("cut/job{number}/md.log"), "no timers here\n"));

@@ -44,7 +44,8 @@ const ANSWERS: &[&str] = &[
     "run,call,location,",
     "run,component,model,",
     "run,component,phase,",
-    "ranks,runs,time,",
+    "runs,time,speedup,efficiency,",
+    "slower,faster,",
     "ranks,elapsed,useful_mean,",
     "ranks,time,low,",
     "question,ranks,",
@@ -108,8 +109,11 @@ fn recognise(head: &[u8], sink: &Sink, named: bool) -> bool {
         return named && has_ending(&[".csv", ".tsv"]);
     };
     let titles = row.cells.join(",");
-    let titles = titles.trim_start_matches(',').trim_start_matches("experiment,");
-    let is_answer = ANSWERS.iter().any(|start| titles.starts_with(start));
+    let is_answer = {
+        // Some are led by a column or two that say whose rows they are.
+        let starts = std::iter::once(0).chain(titles.match_indices(',').map(|(comma, _)| comma + 1)).take(3);
+        starts.cartesian_product(ANSWERS).any(|(start, answer)| titles[start..].starts_with(answer))
+    };
     let is_markup = sink.provenance == Provenance::Document || matches!(head.trim_ascii_start(), [b'{' | b'<', ..]);
     named || header.is_surely_timing() && !is_answer && !is_markup
 }
