@@ -40,5 +40,7 @@ def run(bench: Bench) -> None:
     print(f"  planted {planted} experiments, found {len(found)}")
     sort = [bench.laggard.parent / "examples/time_sorting", folder]
     sorting = statistics.median(float(subprocess.check_output(sort)) for _ in range(bench.repeats))
-    share = sorting / statistics.median(measure([bench.laggard, "survey", folder]).seconds for _ in range(bench.repeats))
+    share = sorting / statistics.median(
+        measure([bench.laggard, "survey", folder]).seconds for _ in range(bench.repeats)
+    )
     print(f"  sorting {sorting:.3g} s, {share:.2f} of the survey{verdict(share, 0.2)}")

@@ -60,7 +60,9 @@ def test_runs_print_as_their_survey_and_split_by_experiment(tmp_path):
     for compiler, factor in (("gnu", 2), ("intel", 1)):
         (tmp_path / compiler).mkdir()
         for ranks in (1, 2, 4):
-            (tmp_path / compiler / f"np{ranks}.csv").write_text(f"timer,ranks,max\ntotal,{ranks},{factor * 8 / ranks}\n")
+            (tmp_path / compiler / f"np{ranks}.csv").write_text(
+                f"timer,ranks,max\ntotal,{ranks},{factor * 8 / ranks}\n"
+            )
     runs = laggard.read(tmp_path)
     assert repr(runs).startswith("6 runs in 2 experiments")
     assert {name: len(own) for name, own in runs.experiments.items()} == {"gnu": 3, "intel": 3}

@@ -143,6 +143,7 @@ macro_rules! stored_enum {
     ($(#[$attribute:meta])* $name:ident { $($(#[$default:meta])? $variant:ident => $in_model:ident),* $(,)? }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         $(#[$attribute])*
+        #[allow(clippy::enum_variant_names, reason = "the names are stored")]
         pub enum $name {
             $($(#[$default])? $variant),*
         }
