@@ -48,7 +48,23 @@ def test_an_analysis_of_paths_or_of_runs_is_the_command_s(command, path, options
 
 
 @pytest.mark.parametrize(
-    "name", "Survey Compare Show Scale Pop Diff Check Trend Predict Ranks Io Phases Export Report".split()
+    "name",
+    [
+        "Survey",
+        "Compare",
+        "Show",
+        "Scale",
+        "Pop",
+        "Diff",
+        "Check",
+        "Trend",
+        "Predict",
+        "Ranks",
+        "Io",
+        "Phases",
+        "Export",
+        "Report",
+    ],
 )
 def test_the_typed_options_are_the_command_s(name):
     flags = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", printed(name.lower(), "-h"), re.MULTILINE)

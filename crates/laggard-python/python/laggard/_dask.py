@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from laggard import _native
 from laggard._answer import Answer, Diagnostic, warn
-from laggard._paths import Path, Paths, paths
 from laggard._native import Error
 from laggard._options import Reading
+from laggard._paths import Path, Paths, paths
 
 if TYPE_CHECKING:
     from distributed import Client

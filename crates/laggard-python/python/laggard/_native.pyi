@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, TypeAlias
 
 VERSION: str
 
@@ -23,8 +23,8 @@ class Answer:
     def json(self) -> str: ...
     def page(self, is_markdown: bool) -> str: ...
 
-_Source = Runs | list[str]
-_Options = dict[str, Any]
+_Source: TypeAlias = Runs | list[str]
+_Options: TypeAlias = dict[str, Any]
 
 def main(arguments: list[str]) -> int: ...
 def read(paths: list[str], options: _Options) -> tuple[Runs, Answer]: ...

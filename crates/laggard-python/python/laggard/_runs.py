@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, overload
 
 from laggard import _native
 from laggard._answer import Answer, Diagnostic, warn
-from laggard._paths import Paths, paths
 from laggard._options import Reading
+from laggard._paths import Paths, paths
 from laggard._table import Table
 
 if TYPE_CHECKING:
