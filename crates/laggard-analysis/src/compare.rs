@@ -118,6 +118,12 @@ impl<'a> Comparison<'a> {
         leaders.map(|(at, _)| *at).sorted_unstable().collect()
     }
 
+    /// Whether the leaders' times at `size` are alike, and do not merely have wide ranges.
+    pub fn are_close(&self, size: f64) -> bool {
+        let times = self.leaders(size).into_iter().filter_map(|at| Some(self.contenders[at].at(size)?.time));
+        times.minmax().into_option().is_none_or(|(fast, slow)| slow <= (1.0 + policy::TOLERANCE) * fast)
+    }
+
     /// The contender's point that is furthest from the reference, if that is clear; of several nearly so, the largest.
     pub fn widest(&self, contender: usize) -> Option<(&Point, f64)> {
         let is_clear = |point: &&Point| {

@@ -141,3 +141,16 @@ pub fn place<'a>(runs: impl IntoIterator<Item = &'a Run>) -> String {
     let name = first[..end].rsplit('/').next().filter(|name| !matches!(*name, "" | "." | ".."));
     name.unwrap_or(&runs[0].format).to_owned()
 }
+
+/// Makes each side one experiment, if each is a set of repeats as [`repeats`] has it, and their names do not pair up.
+pub fn pool_unpaired_sides(runs: &mut [Run]) {
+    let sides = in_groups(&*runs, |run| factors::value(run, factors::SIDE));
+    let in_path = |run: &&Run| {
+        let of_path = run.factors.iter().filter(|factor| factor.origin == FactorOrigin::Path);
+        of_path.map(|factor| factor.value.clone()).collect_vec()
+    };
+    let are_paired = sides.iter().map(|runs| runs.iter().map(in_path).sorted().dedup().collect_vec()).all_equal();
+    if sides.len() > 1 && !are_paired && sides.iter().all(|runs| repeats(runs.iter().copied()).len() == 1) {
+        runs.iter_mut().for_each(|run| run.experiment = factors::value(run, factors::SIDE));
+    }
+}

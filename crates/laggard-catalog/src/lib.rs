@@ -14,7 +14,9 @@ mod sorting;
 
 pub use choice::{Choice, values};
 pub use contrasts::{Contrast, contrasts, telling_factors};
-pub use experiments::{Difference, Experiment, differences, experiments, in_groups, most_alike, place, repeats};
+pub use experiments::{
+    Difference, Experiment, differences, experiments, in_groups, most_alike, place, pool_unpaired_sides, repeats,
+};
 pub use patterns::Pattern;
 pub use problem::{Scaling, UNLIKE_REPEATS, is_clear_gain, may_solve_same};
 pub use programs::are_alike;

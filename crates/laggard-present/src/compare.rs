@@ -97,7 +97,14 @@ fn who_wins(comparison: &Comparison<'_>, names: &Names) -> String {
     let verdict = |sizes: &&[f64]| {
         let who = match &comparison.leaders(sizes[0])[..] {
             [only] => format!("{} is {best}", names.own[*only]),
-            several => format!("{} tie", words::list(several.iter().map(|&at| &names.own[at]))),
+            several => {
+                let verdict = if sizes.iter().all(|&size| comparison.are_close(size)) {
+                    "tie"
+                } else {
+                    "are too noisy to tell apart"
+                };
+                format!("{} {verdict}", words::list(several.iter().map(|&at| &names.own[at])))
+            }
         };
         match (&comparison.axis, sizes) {
             (None, _) => who,

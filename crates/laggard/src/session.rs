@@ -186,7 +186,7 @@ impl Session {
             let places = source.paths().iter().map(|path| path.display()).join(", ");
             let names = Registry::default().all().iter().filter_map(|format| format.usual_names.first()).join(", ");
             bail!(
-                "no timing output in {places}; most programs write it last, so the run probably did not finish.\n\
+                "no timing output in {places}; if a run was to write it, that probably did not finish.\n\
                  Looked for {names} and, by content, every format that `laggard formats` lists"
             );
         }

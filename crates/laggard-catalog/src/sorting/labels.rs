@@ -115,7 +115,8 @@ pub struct Word {
 fn shape(c: char) -> Shape {
     match c {
         '0'..='9' => Shape::Digits,
-        _ if c.is_alphabetic() => Shape::Letters,
+        // `c++` is not `c`.
+        _ if c.is_alphabetic() || c == '+' => Shape::Letters,
         _ => Shape::Between,
     }
 }
@@ -224,6 +225,11 @@ impl<'t> Label<'t> {
         let is_parted =
             self.beside(at, -1).is_some_and(|piece| piece.shape == Shape::Between && !piece.text.contains('/'));
         self.joined(at, -1).or_else(|| is_parted.then(|| self.joined(at - 1, -1))?)
+    }
+
+    /// Whether a number in its path is the size.
+    pub fn tells_size(&self) -> bool {
+        self.pieces.iter().any(|piece| piece.field == Field::Path && piece.meaning == Meaning::Size)
     }
 
     pub fn level(&self) -> Option<&'t str> {

@@ -61,8 +61,18 @@ impl Sorting {
         self.sides
             .iter()
             .rev()
-            .filter_map(|side| Some((side.trim_end_matches('/'), within(side)?)))
+            .filter_map(|side| Some((side, within(side)?)))
             .max_by_key(|(side, _)| side.len())
+            .map(|(side, within)| (self.name_of(side), within))
+    }
+
+    /// A side goes by the last part of its path, if that tells it from the others.
+    pub fn name_of<'s>(&self, side: &'s str) -> &'s str {
+        fn last(path: &str) -> Option<&str> {
+            std::path::Path::new(path).file_name()?.to_str()
+        }
+        let are_told = self.sides.iter().map(|side| last(side)).all_unique();
+        last(side).filter(|_| are_told).unwrap_or(side.trim_start_matches("./").trim_end_matches('/'))
     }
 }
 
@@ -115,7 +125,10 @@ fn sort_family(all: &mut [Run], family: &[usize], sorting: &Sorting) -> Vec<Foun
     numbers::classify(&mut labels, &runs);
     let (mut words, levels): (Vec<_>, Vec<_>) =
         labels.iter().map(|label| (label.words(), label.level().map(Name::from))).unzip();
-    size_words::remove(&mut words, &runs);
+    // Where every name has its size as a number, the words beside it say something else.
+    if !labels.iter().all(Label::tells_size) {
+        size_words::remove(&mut words, &runs);
+    }
     let (of_path, of_names) = path_columns::of(&words, &runs);
     let columns = stated_columns::complete(&of_path, of_names, &runs, sorting);
     let (mut classes, mut telling) = (Classes::one(runs.len()), Vec::new());

@@ -15,6 +15,8 @@ const MOST: f64 = 0.8;
 const DENSE: f64 = 0.6;
 /// More values than this are not a warm-up and a measurement, or the like.
 const MOST_STAGES: usize = 3;
+/// Noise does not make the same repeat slower by this factor at three sizes.
+const STEADY_GAP: f64 = 1.25;
 
 /// Runs whose names differ only in their numbers.
 struct Alike<'s, 't> {
@@ -39,6 +41,18 @@ pub fn classify(labels: &mut [Label<'_>], runs: &[&Run]) {
         }
     }
     spread_counts(labels);
+    labels.iter_mut().for_each(count_letters);
+}
+
+/// `run_a` and `run_b` are counted too.
+fn count_letters(label: &mut Label<'_>) {
+    for at in 0..label.pieces.len() {
+        let (piece, is_keyed) = (label.pieces[at], label.key(at).is_some_and(vocabulary::is_of_lettered_repeat));
+        let is_alone = label.beside(at, 1).is_none_or(|next| next.shape == Shape::Between);
+        if is_keyed && is_alone && piece.field == Field::Path && matches!(piece.text.as_bytes(), [b'a'..=b'h']) {
+            label.pieces[at].meaning = Meaning::Repeat;
+        }
+    }
 }
 
 /// If most numbers after a word such as `run` are counts, so are those that had too few fellows to tell.
@@ -169,6 +183,22 @@ impl Alike<'_, '_> {
             && self.label.pieces[*place].field != Field::Case
     }
 
+    /// Whether it is a part of a decimal, a version or a power of ten. In `lj.16.2` on 16 ranks, it is not.
+    fn is_part_of_number(&self, number: usize) -> bool {
+        let piece = |by: isize| self.label.beside(self.place(number), by);
+        let (text, is_digits) = (
+            |by| piece(by).map_or("", |piece| piece.text),
+            |by| piece(by).is_some_and(|piece| piece.shape == Shape::Digits),
+        );
+        let is_decimal = |side: isize| {
+            let other = number.saturating_add_signed(side);
+            text(side) == "." && is_digits(2 * side) && text(2 * side).len() < 4 && !self.is_size(other)
+        };
+        let mark = if matches!(text(-1), "-" | "+") { -2 } else { -1 };
+        let is_power = matches!(text(mark), "e" | "E" | "e+" | "E+") && is_digits(mark - 1) && text(0).len() < 3;
+        is_power || text(0).len() < 4 && (is_decimal(-1) || is_decimal(1))
+    }
+
     fn counts(&self, number: usize, has_sizes: bool) -> bool {
         let (place, values) = (self.place(number), distinct(&self.numbers[number].1));
         let (key, field) = (self.label.key(place), self.label.pieces[place].field);
@@ -178,7 +208,11 @@ impl Alike<'_, '_> {
             return true;
         }
         let may_count = field == Field::Path || field == Field::CaseName && has_sizes;
-        if !may_count || self.label.joined(place, 1).is_some() || key.is_some_and(vocabulary::is_of_setting) {
+        if !may_count
+            || self.is_part_of_number(number)
+            || self.label.joined(place, 1).is_some()
+            || key.is_some_and(vocabulary::is_of_setting)
+        {
             return false;
         }
         let (first, last) = (values[0], values[values.len() - 1]);
@@ -193,19 +227,13 @@ impl Alike<'_, '_> {
                     || matches!(key, "slurm" | "job" | "o" | "e" | "pid" | "id" | "jobid")
             }
             None => {
-                let is_in_version = [-1, 1].into_iter().any(|side| {
-                    self.label.beside(place, side).is_some_and(|piece| piece.text == ".")
-                        && self
-                            .label
-                            .beside(place, 2 * side)
-                            .is_some_and(|piece| piece.shape == Shape::Digits && piece.text.len() < 3)
-                });
                 let is_padded =
                     self.label.pieces[place].text.len() > 1 && self.label.pieces[place].text.starts_with('0');
                 is_dense
                     && (first <= 1.0 || values.len() >= 5)
                     && (!is_joined || is_padded || values.len() >= 5)
-                    && (!is_in_version || first == 1.0)
+                    // Off and on.
+                    && (key.is_none() || values != [0.0, 1.0])
             }
         }
     }
@@ -258,8 +286,8 @@ impl Alike<'_, '_> {
         };
         values.iter().tuple_combinations().any(|(&a, &b)| {
             let ratios = cells.iter().filter_map(|cell| Some(pace(cell, a)? / pace(cell, b)?)).collect_vec();
-            let all_exceed =
-                |ratio: &dyn Fn(f64) -> f64| ratios.iter().all(|&each| ratio(each) > problem::UNLIKE_REPEATS);
+            let least = if ratios.len() > 2 { STEADY_GAP } else { problem::UNLIKE_REPEATS };
+            let all_exceed = |ratio: &dyn Fn(f64) -> f64| ratios.iter().all(|&each| ratio(each) > least);
             ratios.len() > 1 && (all_exceed(&|ratio| ratio) || all_exceed(&|ratio| 1.0 / ratio))
         })
     }

@@ -44,8 +44,11 @@ pub fn complete(of_path: &[Column], of_names: Vec<Column>, runs: &[&Run], sortin
     let (mut classes, mut kept) = (Classes::one(runs.len()), Vec::new());
     let mut add = |mut column: Column, adjust: &dyn Fn(&mut Column, &[usize])| {
         // Two builds that were run at different sizes follow the axis too, but are not another name for it.
-        let goes_with =
-            |other: &Column| column.follows(other) && (Some(&*other.name) != axis || other.follows(&column));
+        let goes_with = |other: &Column| {
+            column.name != factors::SIDE
+                && column.follows(other)
+                && (Some(&*other.name) != axis || other.follows(&column))
+        };
         if column.varies() && !is_pooled(&column.name) && !pooled.iter().any(goes_with) {
             classes.groups().iter().for_each(|group| adjust(&mut column, group));
             classes.divide(&column);

@@ -54,6 +54,29 @@ fn two_numbers_that_rise_with_two_sizes_are_variants() {
 }
 
 #[test]
+fn a_sweep_is_no_set_of_repeats() {
+    for pair in [
+        ["dt_0.1", "dt_0.2"],
+        ["tol1e-6", "tol1e-8"],
+        ["1e-4", "1e-10"],
+        ["n1e6", "n1e7"],
+        ["io_0", "io_1"],
+        ["c", "c++"],
+    ] {
+        let paths = pair
+            .iter()
+            .cartesian_product([8, 16])
+            .map(|(name, ranks)| (format!("{name}/np{ranks}"), ranks))
+            .collect_vec();
+        let found = sorted(&paths.iter().map(|(path, ranks)| (&**path, *ranks)).collect_vec());
+        assert_eq!(found.split(", ").count(), 2, "{pair:?}: {found}");
+    }
+    assert_eq!(sorted(&[("gnu_np8", 8), ("intel_np16", 16), ("cray_np32", 32)]), "gnu 1, intel 1, cray 1");
+    assert_eq!(sorted(&[("lj.16.1", 16), ("lj.16.2", 16), ("lj.32.1", 32), ("lj.32.2", 32)]), "test 4");
+    assert_eq!(sorted(&[("run_a", 8), ("run_b", 8)]), "test 2");
+}
+
+#[test]
 fn other_words_and_numbers_name_variants() {
     assert_eq!(sorted(&[("gnu/n8", 8), ("gnu/n16", 16), ("intel/n32", 32), ("intel/n64", 64)]), "gnu 2, intel 2");
     assert_eq!(sorted(&[("a_8_320", 8), ("a_16_320", 16), ("a_8_10240", 8), ("a_16_10240", 16)]), "320 2, 10240 2");

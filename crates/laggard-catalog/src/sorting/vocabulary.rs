@@ -89,6 +89,10 @@ pub fn is_of_repeat(word: &str) -> bool {
     word != "O" && is_among(REPEATS, word)
 }
 
+pub fn is_of_lettered_repeat(word: &str) -> bool {
+    is_among(&["run", "rep", "repeat", "trial"], word)
+}
+
 pub fn is_of_setting(word: &str) -> bool {
     is_among(SETTINGS, word)
 }

@@ -22,7 +22,7 @@ pub enum Provenance {
 const SOURCE_ENDINGS: &str = "c h cc cpp cxx hh hpp cu cuh f F f77 f90 F90 f95 F95 f03 F03 f08 ftn py pyx pl rb rs java js \
                               jl R ncl tcl lua sh bash csh tcsh ksh zsh awk cmake mk gnuplot patch diff toml yml yaml";
 const SOURCE_NAMES: [&str; 4] = ["Makefile", "makefile", "CMakeLists.txt", "Dockerfile"];
-const DOCUMENT_ENDINGS: &str = "markdown rst tex html htm ipynb adoc dox texi Rmd";
+const DOCUMENT_ENDINGS: &str = "markdown rst org tex html htm ipynb adoc dox texi Rmd";
 const DOCUMENT_NAMES: [&str; 4] = ["readme", "changelog", "changes", "release_notes"];
 /// Of pages, manual pages and notebooks.
 const DOCUMENT_STARTS: [&str; 6] = ["<!doctype html", "<html", ".th ", ".\\\"", "'\\\"", "{\n \"cells\""];

@@ -53,11 +53,14 @@ impl Session {
             plan.sorting.sides = source.paths().iter().map(|path| path.to_string_lossy().into_owned()).collect();
         }
         let mut runs = self.load_with(source, Options::default(), &plan)?;
-        if are_of_one_size_each(&runs) {
+        // A dataset's runs keep the paths that they were stored from, and are told apart by those.
+        let lacks_side = !plan.sorting.sides.is_empty() && runs.iter().any(|run| run.factor(factors::SIDE).is_none());
+        if lacks_side || are_of_one_size_each(&runs) {
             plan = without_sides;
             plan.apply(&mut runs.runs, false)?;
         }
-        let first_side = plan.sorting.sides.first().map(|side| side.trim_end_matches('/').to_owned());
+        laggard_catalog::pool_unpaired_sides(&mut runs.runs);
+        let first_side = plan.sorting.sides.first().map(|side| plan.sorting.name_of(side).to_owned());
         let options = compare::Options {
             series: given.series.resolve(&study, &plan, &runs, self),
             over: given.over.clone().or(first_side.as_ref().map(|_| factors::SIDE.to_owned())),

@@ -93,6 +93,23 @@ fn overlapping_repeats_are_a_tie_and_can_be_folded_by_their_best() {
 }
 
 #[test]
+fn sides_of_repeats_with_any_names_give_the_ratio_of_diff() {
+    let scratch = Scratch::new();
+    for (name, time) in
+        [("old/mon", 100.0), ("old/tue", 110.0), ("old/wed", 104.0), ("new/mon", 111.0), ("new/fri", 101.0)]
+    {
+        write(&scratch, &format!("{name}.csv"), 8, time - 10.0);
+    }
+    let (old, new) = (scratch.path("old"), scratch.path("new/"));
+    let rows = table("comparison", &["compare", &old, &new]);
+    assert_eq!(
+        (column(&rows, "experiment").join(" "), column(&rows, "runs").join(" ")),
+        ("old new".into(), "3 2".into())
+    );
+    assert_eq!(rows[1]["ratio"], table("summary", &["diff", &old, &new])[0]["ratio"]);
+}
+
+#[test]
 fn runs_are_chosen_and_pooled_by_flags_or_a_study() {
     let scratch = networks();
     let all = scratch.path("");
