@@ -11,17 +11,25 @@ use rustc_hash::FxHashMap;
 use super::{Sorting, vocabulary};
 use crate::factors;
 
+const MONTHS: &str = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
+
 /// A day, and perhaps a time of day, in the usual orders. Stamps of digits alone are found as ids are.
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
-    const MONTH: &str = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)";
+    let month = format!("(?i:{MONTHS})");
     let day = format!(
-        r"20\d\d[-_.][01]\d[-_.][0-3]\d|[0-3]\d[-_.][0-3]\d[-_.]20\d\d|20[0-3]\d[01]\d[0-3]\d|\d\d[01]\d[0-3]\d-[0-2]\d[0-5]\d[0-5]\d|[0-3]?\d[-_]?{MONTH}[-_]?(?:20)?\d\d|{MONTH}[-_]?[0-3]\d(?:[-_]20\d\d)?"
+        r"20\d\d[-_.][01]\d[-_.][0-3]\d|[0-3]\d[-_.][0-3]\d[-_.]20\d\d|20[0-3]\d[01]\d[0-3]\d|\d\d[01]\d[0-3]\d-[0-2]\d[0-5]\d[0-5]\d|[0-3]?\d[-_]?{month}[-_]?(?:20)?\d\d|{month}[-_]?[0-3]\d(?:[-_]20\d\d)?"
     );
     let pattern = format!(r"(^|[^0-9])(?:{day})(?:[T_ .-]?[0-2]\d[-:_.h]?[0-5]\d(?:[-:_.m]?[0-5]\d)?)?($|[^0-9])");
     regex::RegexBuilder::new(&format!("(?-u:{})", pattern.replace("[^0-9]", "[ -/:-~]")))
         .build()
         .expect("the pattern is valid")
 });
+
+/// Most folders need not pay for building the pattern.
+fn may_hold_date(text: &str) -> bool {
+    let (digits, lower) = (text.bytes().filter(u8::is_ascii_digit).count(), text.to_ascii_lowercase());
+    digits >= 8 || digits >= 2 && MONTHS.split('|').any(|month| lower.contains(month))
+}
 
 /// Where a name comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,8 +69,7 @@ pub fn texts(run: &Run, sorting: &Sorting) -> [String; 4] {
         } else {
             factors::value(run, field.factor()).unwrap_or_default().into()
         };
-        let has_date = text.bytes().filter(u8::is_ascii_digit).count() >= 2;
-        match has_date.then(|| DATE.replace_all(&text, "$1$2")) {
+        match may_hold_date(&text).then(|| DATE.replace_all(&text, "$1$2")) {
             Some(Cow::Owned(without)) => without,
             _ => text,
         }
