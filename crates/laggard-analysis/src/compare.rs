@@ -251,6 +251,9 @@ pub fn compare<'a>(
         return Err(Error::UnknownReference(names()));
     }
     let timed = all.iter().filter_map(|experiment| sizes::timed(experiment, &options.series, notices)).collect_vec();
+    if timed.is_empty() {
+        return Err(Error::NoSizeAndTime);
+    }
     let answers = among(&timed.iter().collect_vec(), axis.as_ref(), options, notices);
     let found = Notice::for_unanswered(answers.into_iter(), notices)?;
     if found.is_empty() {

@@ -78,6 +78,8 @@ pub const LEAST_SPAN: f64 = 1.5;
 pub const LEAST_CHANGE: f64 = 0.01;
 /// Without repeats, an experiment that is faster by a smaller share does not win.
 pub const LEAST_GAP: f64 = 0.03;
+/// Runs that state one problem size, and are further apart than this factor at every size, may do unlike work.
+pub const MOST_BY_A_SETTING: f64 = 5.0;
 /// A gap at a larger size matters more, if it is this part of the widest.
 pub const NEARLY_WIDEST: f64 = 0.8;
 /// For how many of a comparison's experiments the gap is explained.

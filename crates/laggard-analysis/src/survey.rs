@@ -169,7 +169,7 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// The comparisons with a clear gap, the widest first. Those whose times are never close may be of
-    /// unlike problems, unless the files say what differs.
+    /// unlike problems.
     pub fn notable_comparisons(&self) -> impl Iterator<Item = &Comparison<'a>> {
         let width = |one: &Comparison<'_>| Some(one.gaps.first()?.difference.ratio());
         let is_like_work = |one: &&Comparison<'_>| {
@@ -180,8 +180,8 @@ impl<'a> Survey<'a> {
                 .runs
                 .iter()
                 .all(|run| factors::PROBLEM.iter().any(|name| factors::value(run, name).is_some()));
-            one.is_one_allocation()
-                && (is_stated || ratios.map(|ratio| ratio.ln().abs()).any(|log| log < policy::UNLIKE_REPEATS.ln()))
+            let most = if is_stated { policy::MOST_BY_A_SETTING } else { policy::UNLIKE_REPEATS };
+            one.is_one_allocation() && ratios.map(|ratio| ratio.ln().abs()).any(|log| log < most.ln())
         };
         let notable =
             self.comparisons.iter().filter(|one| width(one) > Some(1.0 + policy::LEAST_SHARE)).filter(is_like_work);

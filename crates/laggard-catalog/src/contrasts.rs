@@ -88,7 +88,7 @@ impl<'e, 'a> Family<'e, 'a> {
         let by_nodes = runs().all(|(_, run)| run.nodes.is_some()) && runs().any(|(_, run)| run.nodes > Some(1));
         let allocation =
             |run: &laggard_model::Run| if by_nodes { f64::from(run.nodes.unwrap_or(1)) } else { Size::of(run).cores() };
-        let timed = runs().filter_map(|(at, run)| Some((allocation(run), at, problem::pace(run)?)));
+        let timed = runs().filter_map(|(at, run)| Some((allocation(run), at, problem::pace(run).or(run.run_time())?)));
         let timed = timed.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
         let shared = timed.chunk_by(|a, b| a.0 == b.0).find(|runs| !runs.iter().map(|run| run.1).all_equal())?;
         let times = shared.chunk_by(|a, b| a.1 == b.1).filter_map(|own| median(own.iter().map(|run| run.2)));

@@ -110,6 +110,15 @@ fn sides_of_repeats_with_any_names_give_the_ratio_of_diff() {
 }
 
 #[test]
+fn a_table_with_a_bad_row_is_still_compared() {
+    let (scratch, clean) = (Scratch::new(), "examples/two-compilers.csv");
+    let with_sum =
+        scratch.write("times.csv", std::fs::read_to_string(root().join(clean)).unwrap() + "Sum,,2496,,4202\n");
+    let [ours, expected] = [&*with_sum, clean].map(|path| column(&table("comparison", &["compare", path]), "ratio"));
+    assert_eq!(ours, expected);
+}
+
+#[test]
 fn runs_are_chosen_and_pooled_by_flags_or_a_study() {
     let scratch = networks();
     let all = scratch.path("");
