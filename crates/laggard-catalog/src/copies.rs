@@ -97,6 +97,8 @@ fn keep_one_of_each(runs: Vec<Run>, groups: Vec<Vec<usize>>) -> Vec<Run> {
     let mut runs = runs.into_iter().map(Some).collect_vec();
     for group in groups {
         let mut copies = group.iter().filter_map(|&at| Some((at, runs[at].take()?))).collect_vec();
+        // The order in which they were read or stored must not decide among equals.
+        copies.sort_by(|(_, a), (_, b)| natord::compare(a.source(), b.source()));
         copies.sort_by_cached_key(|(_, run)| std::cmp::Reverse(worth(run)));
         let (at, mut kept) = copies.remove(0);
         for (_, copy) in copies {

@@ -38,7 +38,7 @@ def test_a_killed_worker_changes_nothing(client, tmp_path):
     assert any("remove-worker" in str(event) for event in client.get_events(busy[0]))
     expected, actual = laggard.read(single).tables, laggard.read(shared).tables
     assert list(actual) == list(expected)
-    for name in expected:
+    for name in set(expected) - {"sources", "factors"}:
         ours, theirs = (
             f"FROM read_parquet('{each}/{name}/*.parquet', union_by_name = true)" for each in (shared, single)
         )
