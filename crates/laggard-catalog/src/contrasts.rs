@@ -85,7 +85,7 @@ impl<'e, 'a> Family<'e, 'a> {
     /// The logarithm of how far their times are apart, at the smallest allocation that several have.
     fn gap(&self, group: &[usize]) -> Option<f64> {
         let runs = || group.iter().flat_map(|&at| self.experiments[at].runs.iter().map(move |run| (at, *run)));
-        let by_nodes = runs().all(|(_, run)| run.nodes.is_some()) && runs().any(|(_, run)| run.nodes > Some(1));
+        let by_nodes = crate::go_by_nodes(runs().map(|(_, run)| run));
         let allocation =
             |run: &laggard_model::Run| if by_nodes { f64::from(run.nodes.unwrap_or(1)) } else { Size::of(run).cores() };
         let timed = runs().filter_map(|(at, run)| Some((allocation(run), at, problem::pace(run).or(run.run_time())?)));

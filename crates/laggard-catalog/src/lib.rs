@@ -20,5 +20,5 @@ pub use experiments::{
 pub use patterns::Pattern;
 pub use problem::{Scaling, UNLIKE_REPEATS, is_clear_gain, may_solve_same};
 pub use programs::are_alike;
-pub use sizes::{Axis, Contradiction, contradictions};
+pub use sizes::{Axis, Contradiction, contradictions, go_by_nodes};
 pub use sorting::{Sorting, sort};

@@ -38,6 +38,11 @@ fn timed_ranks(run: &Run) -> Option<f64> {
     whole.ranks().filter(|_| whole.gap.is_none()).map(f64::from)
 }
 
+/// Whether every run states its nodes, and some have several.
+pub fn go_by_nodes<'a>(mut runs: impl Iterator<Item = &'a Run>) -> bool {
+    runs.try_fold(0, |most, run| Some(run.nodes?.max(most))) > Some(1)
+}
+
 /// A node that is half used is not half as slow as a full one, so those are no scale to go by.
 fn is_filled_alike(sizes: &[(Size, Option<u32>)]) -> bool {
     let fills = sizes.iter().filter_map(|(size, nodes)| Some(size.cores() / f64::from((*nodes)?)));
@@ -74,7 +79,7 @@ impl Axis {
                 && pairs.iter().map(|(_, nodes)| nodes).all_unique()
                 && is_filled_alike(&pairs)
         };
-        let nodes_tell = runs().all(|run| run.nodes.is_some()) && runs().any(|run| run.nodes > Some(1));
+        let nodes_tell = go_by_nodes(runs().copied());
         let name = match patterns {
             [only] if runs().any(|run| only.number(run).is_some()) => &only.name,
             _ if nodes_tell && experiments.iter().all(has_own_nodes) => "nodes",

@@ -77,9 +77,10 @@ fn strays<'a>(basis: &Basis<'a>, points: &[Point]) -> Vec<&'a Run> {
 
 impl<'a> Series<'a> {
     pub fn new(sized: SizedRuns<'a>, options: &Options, notices: &mut Vec<Notice<'a>>) -> Result<'a, Self> {
-        let (mut sets, (mut basis, mut points)) = (sized.by_size(), lined_up(sized.by_size(), options)?);
+        let (mut basis, mut points) = lined_up(sized.by_size(), options)?;
         let may_stray = !options.keeps_strays && sized.experiment.stated_scaling().is_none();
         if let Some(strays) = Some(strays(&basis, &points)).filter(|strays| may_stray && !strays.is_empty()) {
+            let mut sets = sized.by_size();
             sets.iter_mut()
                 .for_each(|(_, runs)| runs.retain(|run| !strays.iter().any(|stray| std::ptr::eq(*stray, *run))));
             sets.retain(|(_, runs)| !runs.is_empty());
@@ -146,7 +147,7 @@ impl<'a> Series<'a> {
 
     /// Whole nodes are paid for, where the runs say how many they had.
     pub fn is_charged_by_node(&self) -> bool {
-        self.basis.runs.iter().all(|run| run.nodes.is_some()) && self.basis.runs.iter().any(|run| run.nodes > Some(1))
+        laggard_catalog::go_by_nodes(self.basis.runs.iter().copied())
     }
 
     /// The seconds by which the largest size exceeds the ideal.
