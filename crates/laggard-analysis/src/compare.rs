@@ -186,7 +186,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// None if no two of the members have a size in common.
-    fn of(
+    pub(crate) fn of(
         contrast: Contrast,
         members: Vec<&Experiment<'a>>,
         asked: Option<&Axis>,

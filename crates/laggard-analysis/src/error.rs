@@ -127,6 +127,8 @@ pub enum NoRanks {
 #[derive(Clone, Debug, PartialEq)]
 pub enum NoLayout {
     NoComponents,
+    /// Only one component takes any time to speak of.
+    OneComponent,
     Incomplete,
     /// The order in which it runs its components is unknown.
     UnknownDriver,

@@ -13,8 +13,8 @@ pub struct IoReport<'a> {
     pub findings: Vec<Finding<'a>>,
 }
 
-pub fn io<'a>(runs: &'a [Run], notices: &mut Vec<Notice<'a>>) -> Result<'a, IoReport<'a>> {
-    let (watched, others): (Vec<&Run>, Vec<&Run>) = runs.iter().partition(|run| run.io.is_some());
+pub fn io<'a>(runs: impl IntoIterator<Item = &'a Run>, notices: &mut Vec<Notice<'a>>) -> Result<'a, IoReport<'a>> {
+    let (watched, others): (Vec<&Run>, Vec<&Run>) = runs.into_iter().partition(|run| run.io.is_some());
     if watched.is_empty() {
         return Err(Error::NoIo(others));
     }

@@ -19,8 +19,6 @@ pub enum Notice<'a> {
     SeveralHistories(usize),
     /// Experiments that have nothing to be set against.
     NotCompared(Vec<String>),
-    /// A report has no room for more than so many series.
-    TooManySeries(usize),
     NoEfficiency(&'a Run, NoEfficiency<'a>),
     /// So many runs have no record of I/O.
     WithoutIo(usize),

@@ -29,6 +29,13 @@ pub enum Diagnosis<'a> {
     Poor(Box<Finding<'a>>),
 }
 
+impl<'a> Hierarchy<'a> {
+    /// None without `points`.
+    pub(crate) fn of(series: Series<'a>, points: Vec<PopPoint<'a>>) -> Option<Self> {
+        Some(Self { diagnosis: diagnosis(points.last()?), series, points })
+    }
+}
+
 pub fn pop<'a>(
     runs: &'a [Run],
     options: &sizes::Options,
@@ -38,7 +45,7 @@ pub fn pop<'a>(
     for sized in SizedRuns::all(runs, options, notices)? {
         let series = Series::new(sized, options, notices)?;
         let points = scalability::points(&series, |run, cause| left_out.push((run, cause)));
-        found.extend(points.last().map(diagnosis).map(|diagnosis| Hierarchy { series, points, diagnosis }));
+        found.extend(Hierarchy::of(series, points));
     }
     match left_out.first() {
         Some(&(run, cause)) if found.is_empty() => return Err(Error::NoEfficiency(run, cause)),

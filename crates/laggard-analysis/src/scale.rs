@@ -74,7 +74,7 @@ pub fn scale<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<Notice<'a
     all.into_iter().map(|series| scale_one(series, options)).collect()
 }
 
-fn scale_one<'a>(series: Series<'a>, options: &Options) -> Result<'a, Scaled<'a>> {
+pub(crate) fn scale_one<'a>(series: Series<'a>, options: &Options) -> Result<'a, Scaled<'a>> {
     let (rows, wanted) = (series.basis.rows(), &options.selection);
     let (mut losses, pop) = (losses::against_ideal(&series), scalability::points(&series, |_, _| {}));
     let findings = findings::scaling::find(&series, &losses, &pop);

@@ -104,17 +104,24 @@ pub fn show<'a>(runs: &'a [Run], options: &Options) -> Result<'a, Vec<Profile<'a
     runs.iter().map(|run| profile(run, options)).collect()
 }
 
-pub fn profile<'a>(run: &'a Run, options: &Options) -> Result<'a, Profile<'a>> {
+fn profile<'a>(run: &'a Run, options: &Options) -> Result<'a, Profile<'a>> {
     let named = |name: &String| {
         run.parts.iter().find(|part| part.name == name).ok_or_else(|| Error::UnknownPart { run, wanted: name.clone() })
     };
-    let part = options.part.as_ref().map(named).transpose()?.or(run.main());
+    Ok(of_part(run, options.part.as_ref().map(named).transpose()?.or(run.main()), options))
+}
+
+pub fn whole_profile(run: &Run) -> Profile<'_> {
+    of_part(run, run.main(), &Options::default())
+}
+
+fn of_part<'a>(run: &'a Run, part: Option<&'a Part>, options: &Options) -> Profile<'a> {
     let is_wanted = |row: &TimerRow<'_>| {
         let is_shallow = |depth| !row.part.structure.is_tree() || row.part.ancestors(row.id).count() < depth;
         options.selection.allows(row.timer, &row.path) && options.depth.is_none_or(is_shallow)
     };
     let timers = part.into_iter().flat_map(|part| TimerRow::all_of(run, part)).filter(is_wanted);
-    Ok(Profile {
+    Profile {
         run,
         findings: findings::of_run(run),
         start_up: findings::fixed_start_up(run),
@@ -124,5 +131,5 @@ pub fn profile<'a>(run: &'a Run, options: &Options) -> Result<'a, Profile<'a>> {
         totals: run.main().map(totals::totals).unwrap_or_default(),
         devices: DeviceTimes::of(run),
         host_waiting: part.and_then(|part| HostWaiting::of(run, part)),
-    })
+    }
 }

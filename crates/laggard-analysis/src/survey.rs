@@ -19,7 +19,7 @@ use crate::trend::{self, History};
 use crate::{Notice, Result, policy};
 
 /// With more experiments than this, no screen has room to say how they compare.
-const MOST_COMPARED: usize = 100;
+pub const MOST_COMPARED: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -31,6 +31,8 @@ pub enum Kind {
 /// One experiment, in brief.
 pub struct Entry<'a> {
     pub experiment: Experiment<'a>,
+    /// Those of its runs that have a time, if any has.
+    pub timed: Option<Experiment<'a>>,
     pub kind: Kind,
     /// Why a series is taken for strong or weak.
     pub evidence: Option<Evidence<'a>>,
@@ -63,7 +65,7 @@ impl Best {
 }
 
 /// Whether dated runs were made on more days than one benchmark's repeats take.
-fn is_over_time(runs: &[&Run]) -> bool {
+pub(crate) fn is_over_time(runs: &[&Run]) -> bool {
     let days: Option<Vec<&str>> = runs.iter().map(|run| run.date.as_deref().map(laggard_model::dates::day)).collect();
     days.is_some_and(|days| days.iter().unique().count() > 2)
 }
@@ -86,6 +88,7 @@ impl<'a> Entry<'a> {
         };
         let mut entry = Self {
             experiment,
+            timed: timed.cloned(),
             kind,
             evidence: None,
             axis,
@@ -209,15 +212,15 @@ pub fn survey<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<Notice<'
     let of_experiment = |experiment: Experiment<'a>| {
         let mut own = Vec::new();
         let timed = sizes::timed(&experiment, options, &mut own);
-        (Entry::of(experiment, timed.as_ref(), axis.as_ref(), options, &mut own), timed, own)
+        (Entry::of(experiment, timed.as_ref(), axis.as_ref(), options, &mut own), own)
     };
-    let surveyed: Vec<_> = experiments.into_par_iter().map(of_experiment).collect();
-    let (entries, timed, own): (Vec<_>, Vec<_>, Vec<_>) = surveyed.into_iter().multiunzip();
+    let (entries, own): (Vec<_>, Vec<_>) = experiments.into_par_iter().map(of_experiment).unzip();
     // The reader has said that such a run is incomplete.
     notices.extend(
         own.into_iter().flatten().filter(|notice| !matches!(notice, Notice::LeftOut(run, ..) if !run.complete)),
     );
-    let timed = timed.iter().flatten().filter(|_| entries.len() <= MOST_COMPARED).collect_vec();
+    let timed =
+        entries.iter().filter_map(|it| it.timed.as_ref()).filter(|_| entries.len() <= MOST_COMPARED).collect_vec();
     let of_compare = compare::Options { series: options.clone(), ..Default::default() };
     let comparisons =
         compare::among(&timed, axis.as_ref(), &of_compare, &mut Vec::new()).into_iter().flatten().collect();

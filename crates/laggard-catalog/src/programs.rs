@@ -59,6 +59,12 @@ pub fn are_alike(a: &Run, b: &Run) -> bool {
     a.format == b.format && (names(a).eq(names(b)) || Program::of(a).shares_names_with(&Program::of(b)))
 }
 
+/// Divides items by their runs' formats and timers.
+pub fn by_program<'a, T>(items: impl IntoIterator<Item = T>, run_of: impl Fn(&T) -> &'a Run) -> Vec<Vec<T>> {
+    let formats = crate::in_groups(items, |item| &run_of(item).format);
+    formats.into_iter().flat_map(|items| split(items, &run_of)).collect()
+}
+
 /// Divides items whose runs agree in every factor. A run that was cut short says too little, and goes with the first.
 pub fn split<'a, T>(items: Vec<T>, run_of: impl Fn(&T) -> &'a Run) -> Vec<Vec<T>> {
     if items.len() == 1 {

@@ -3,6 +3,7 @@ use crate::{Name, Run};
 /// A timer whose time can be added to its siblings'. Parents come before their children.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CallNode {
+    pub timer: crate::TimerId,
     pub name: Name,
     pub parent: Option<usize>,
     /// Inclusive, as a mean over all the run's ranks.

@@ -1,5 +1,7 @@
 use laggard_model::{Datum, Diagnostic, Name, Origin, Table};
 
+use crate::Link;
+
 /// A finding in plain words.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conclusion {
@@ -16,6 +18,8 @@ pub struct Conclusion {
     pub timer: Option<Name>,
     /// Where the evidence is.
     pub origin: Option<Origin>,
+    /// Where a report shows it.
+    pub link: Option<Link>,
     pub explanation: Explanation,
 }
 

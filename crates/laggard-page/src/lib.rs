@@ -4,9 +4,13 @@
 mod answer;
 mod chart;
 mod document;
+mod link;
+mod texts;
 mod time_unit;
 
 pub use answer::{Answer, Block, Conclusion, Explanation};
-pub use chart::{Axis, Chart, Curve, Fill, Point, bar};
-pub use document::{Document, Section};
+pub use chart::{Area, Axis, Bar, Bars, Chart, Curve, Fill, Marks, Meaning, Plane, Point, Stroke};
+pub use document::{Absences, Branch, Card, Document, Element, Listing, Section, View};
+pub use link::{Link, Subject};
+pub use texts::{Edit, Texts};
 pub use time_unit::TimeUnit;

@@ -8,14 +8,13 @@ use laggard_analysis::measures::sides::Sides;
 use laggard_analysis::policy;
 use laggard_model::statistics::descending;
 use laggard_model::{Table, Unit, units};
-use laggard_page::{Answer, Axis, Chart, Fill};
+use laggard_page::{Answer, Bar, Bars, Chart};
 
-use crate::findings::{self, Placing};
-use crate::{Style, words};
+use crate::{Style, findings, words};
 
 /// `are_chosen` says that the user asked for some timers, which are then shown whatever their change.
 pub fn answer(difference: &Difference<'_>, are_chosen: bool, style: Style) -> Answer {
-    let mut answer = page(difference, are_chosen, findings::list, style);
+    let mut answer = page(difference, are_chosen, style);
     answer.add_table(table(difference));
     answer.add_table(summary(difference));
     answer
@@ -30,10 +29,10 @@ pub(crate) fn why(change: &Change) -> Option<&'static str> {
     Some(findings::reason(change.reason()?, change.blame?.seconds > 0.0))
 }
 
-pub(crate) fn page(difference: &Difference<'_>, are_chosen: bool, place: Placing, style: Style) -> Answer {
+pub(crate) fn page(difference: &Difference<'_>, are_chosen: bool, style: Style) -> Answer {
     let (sides, shown, mut answer) = (&difference.sides, shown(difference, are_chosen, style), Answer::default());
     answer.title(headline(difference, style));
-    place(&difference.findings, style, &mut answer);
+    findings::list(&difference.findings, style, &mut answer);
     let has_own =
         shown.iter().filter_map(|change| change.blame).any(|blame| blame.own.abs() < 0.95 * blame.seconds.abs());
     answer.display(
@@ -49,6 +48,9 @@ pub(crate) fn page(difference: &Difference<'_>, are_chosen: bool, place: Placing
             .maybe_text("why", |change| why(change))
             .build(),
     );
+    if style.is_report {
+        answer.note(words::paragraph([style.more(difference.causes().count(), shown.len(), "--top")]));
+    }
     unexplained(difference, style).into_iter().for_each(|text| answer.text(text));
     remark(
         sides,
@@ -97,16 +99,17 @@ fn unexplained(difference: &Difference<'_>, style: Style) -> Option<String> {
     })
 }
 
-fn alike_calls(sides: &Sides<'_>) -> Option<String> {
+fn alike_calls(sides: &Sides<'_>, style: Style) -> Option<String> {
     let AlikeCalls { ratio, rows } = AlikeCalls::of(&sides.basis, sides.new.start)?;
     // `--per` has meanings of its own for these.
     let mut names = rows.iter().map(|&row| sides.basis.aligned.unique_name(row));
     let name = names.find(|name| !["day", "step", "run"].contains(&&**name))?;
-    let argument = words::quoted(&name);
+    let remedy = format!(" If {name} runs once a step, use --per {}.", words::quoted(&name));
     Some(format!(
         "The repeated timers have {} times the calls. Nothing states the runs' lengths, so that counts as more or less \
-         work. If {name} runs once a step, use --per {argument}.",
-        units::count((ratio * 100.0).round() / 100.0)
+         work.{}",
+        units::count((ratio * 100.0).round() / 100.0),
+        style.hint(&remedy)
     ))
 }
 
@@ -139,7 +142,8 @@ pub(crate) fn remark(sides: &Sides<'_>, changes: &[Change], legend: Option<Strin
     let timed = |change: &Change| format!("{} ({})", name(change), time(change.new.or(change.old)));
     let appeared = list("Only in the new run", Status::Appeared, &timed);
     let vanished = list("Only in the old run", Status::Vanished, &timed);
-    let hint = words::when(appeared.is_some() && vanished.is_some(), "--rename OLD=NEW matches timers.");
+    let hint =
+        words::when(appeared.is_some() && vanished.is_some() && !style.is_report, "--rename OLD=NEW matches timers.");
     let renamed = list("Renamed", Status::Renamed, &|change| {
         format!("{} is now {}", name(change), basis.aligned.latest(change.row).name)
     });
@@ -150,11 +154,16 @@ pub(crate) fn remark(sides: &Sides<'_>, changes: &[Change], legend: Option<Strin
             words::ratio(ratio)
         )
     });
-    let remarks = [reversal, alike_calls(sides), elsewhere, outside, appeared, vanished, hint, renamed, moved];
+    let remarks = [reversal, alike_calls(sides, style), elsewhere, outside, appeared, vanished, hint, renamed, moved];
     remarks.into_iter().flatten().for_each(|text| answer.text(text));
     let (old, new) = (units::plural(sides.old.len(), "old run"), units::plural(sides.new.len(), "new one"));
     let medians = (basis.runs.len() > 2).then(|| format!("Times are medians of {old} and {new}."));
-    answer.note(words::paragraph([Some(words::measure(basis)), words::lengths(&basis.lengths), medians, legend]));
+    answer.note(words::paragraph([
+        Some(words::measure(basis)),
+        words::lengths(&basis.lengths, style),
+        medians,
+        legend,
+    ]));
 }
 
 fn table(difference: &Difference<'_>) -> Table {
@@ -215,19 +224,14 @@ pub fn chart(difference: &Difference<'_>, are_chosen: bool, style: Style) -> Cha
     let basis = &difference.sides.basis;
     let own = shown(difference, are_chosen, style).into_iter();
     let own = own.filter_map(|change| Some((basis.aligned.unique_name(change.row).to_string(), change.own()?)));
-    let bars = std::iter::once((basis.total_name().to_owned(), difference.seconds())).chain(own).collect_vec();
-    let fill = |name: &str, is_slower: bool| {
-        let bar = |(at, (_, seconds)): (usize, &(String, f64))| {
-            ((*seconds > 0.0) == is_slower).then(|| laggard_page::bar(at, style.unit.convert(*seconds)))
-        };
-        Fill { name: name.to_owned(), rectangles: bars.iter().enumerate().filter_map(bar).collect() }
+    let bar = |(name, seconds): (String, f64)| {
+        let meaning = format!("{} {}", style.time(seconds.abs()), if seconds < 0.0 { "less" } else { "more" }).into();
+        Bar { name, length: style.unit.convert(seconds), meaning }
     };
-    let ticks = bars.iter().enumerate().map(|(at, (name, _))| (-(at as f64), name.clone())).collect();
-    Chart {
+    Chart::Bars(Bars {
         title: format!("The new run is {}", words::ratio(difference.ratio())),
-        x: Axis { label: format!("change ({})", style.unit.symbol()), ..Axis::default() },
-        y: Axis { ticks, ..Axis::default() },
-        fills: vec![fill("faster", false), fill("slower", true)],
-        ..Chart::default()
-    }
+        label: format!("change ({})", style.unit.symbol()),
+        signs: Some(["faster", "slower"].map(str::to_owned)),
+        bars: std::iter::once((basis.total_name().to_owned(), difference.seconds())).chain(own).map(bar).collect(),
+    })
 }

@@ -37,10 +37,26 @@ pub struct Style {
     pub unit: TimeUnit,
     /// How many rows to show, instead of the page's own choice.
     pub top: Option<usize>,
+    /// It is a part of the HTML report, whose reader has no command line.
+    pub is_report: bool,
 }
 
 impl Style {
     fn time(self, seconds: f64) -> String {
         self.unit.format(seconds)
+    }
+
+    /// `text`, which names a flag, for a reader who can use one.
+    fn hint(self, text: &str) -> &str {
+        if self.is_report { "" } else { text }
+    }
+
+    /// Says that rows were left off a page, if any were, and `how` to see them.
+    fn more(self, all: usize, shown: usize, how: &str) -> Option<String> {
+        let more = all.checked_sub(shown).filter(|&more| more > 0)?;
+        Some(match self.is_report {
+            true => format!("{shown} of {all} rows are here. The others are left out, to keep this file small."),
+            false => format!("{more} more with {how}."),
+        })
     }
 }

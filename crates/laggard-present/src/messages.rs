@@ -140,7 +140,7 @@ pub fn explain(error: &Error<'_>) -> String {
                 .to_owned()
         }
         Error::NoEfficiency(run, cause) => format!(
-            "{}: {}. POP metrics need each rank's MPI time, as mpiP, TALP and APMPI record it",
+            "{}: no POP metrics: {}. POP metrics need each rank's MPI time, as mpiP, TALP and APMPI record it",
             run.source(),
             no_efficiency(*cause)
         ),
@@ -183,16 +183,15 @@ fn no_time(cause: &NoTime<'_>) -> String {
     }
 }
 
-fn no_efficiency(cause: NoEfficiency<'_>) -> String {
-    let cause = match cause {
+pub(crate) fn no_efficiency(cause: NoEfficiency<'_>) -> &str {
+    match cause {
         NoEfficiency::Fault(fault) => fault,
         NoEfficiency::NoMpiTime => "it does not tell MPI time from computation",
         NoEfficiency::TooShort => "its times are too short to show in the report",
-    };
-    format!("no POP metrics: {cause}")
+    }
 }
 
-fn no_ranks(cause: &NoRanks) -> String {
+pub(crate) fn no_ranks(cause: &NoRanks) -> String {
     match cause {
         NoRanks::NothingByRank => {
             "it has no times by rank, and names no timer's slowest rank; mpiP, TALP, Darshan with APMPI and GPTL record them"
@@ -207,9 +206,10 @@ fn no_ranks(cause: &NoRanks) -> String {
     }
 }
 
-fn no_layout(cause: &NoLayout) -> String {
+pub(crate) fn no_layout(cause: &NoLayout) -> String {
     match cause {
         NoLayout::NoComponents => "it has no times of a coupled model's components".to_owned(),
+        NoLayout::OneComponent => "one component has nearly all of its time".to_owned(),
         NoLayout::Incomplete => "it is incomplete".to_owned(),
         NoLayout::UnlikeLength => "its length is too unlike the others' to be scaled to it".to_owned(),
         NoLayout::UnknownDriver => "the order in which its driver runs the components is unknown".to_owned(),
@@ -319,10 +319,9 @@ pub fn diagnostic(notice: &Notice<'_>) -> Diagnostic {
         Notice::NotCompared(names) => {
             Diagnostic::note(format!("nothing differs in just one thing from {}", words::list(names)))
         }
-        Notice::TooManySeries(most) => {
-            Diagnostic::note(format!("scaling is left out, as there are more than {most} series"))
+        Notice::NoEfficiency(run, cause) => {
+            Diagnostic::warning(format!("no POP metrics: {}", no_efficiency(*cause))).in_file(run.source())
         }
-        Notice::NoEfficiency(run, cause) => Diagnostic::warning(no_efficiency(*cause)).in_file(run.source()),
         Notice::WithoutIo(count) => {
             Diagnostic::note(format!("left out {} with no record of I/O", units::plural(*count, "run")))
         }

@@ -17,7 +17,7 @@ pub fn answer(hierarchies: &[Hierarchy<'_>], style: Style) -> Answer {
         let (last, is_series) = (&points[points.len() - 1], points.len() > 1);
         let size = words::on_axis(&series.axis.name, last.size);
         answer.title(format!("{}: {}", series.name, if is_series { words::extent(series) } else { size.clone() }));
-        answer.note(words::caveats(series));
+        answer.note(words::caveats(series, style));
         let (name, overall) = last.global().map_or(("Parallel", last.metrics.parallel()), |global| ("Global", global));
         let lead = format!("{name} efficiency is {overall:.2} at {size}");
         match diagnosis {

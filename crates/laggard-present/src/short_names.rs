@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
-use laggard_model::{Name, Run, Values};
-use laggard_page::{Block, Chart};
+use laggard_model::{Name, Run};
+use laggard_page::{Block, Texts};
 
 /// In characters. With its indent, a name of this length is never cut again to fit a table.
 const LONGEST: usize = 42;
@@ -47,30 +47,20 @@ impl ShortNames {
         })
     }
 
-    pub fn apply(&self, page: &mut [Block]) {
-        for block in page.iter_mut().filter(|_| !self.long.is_empty()) {
-            match block {
-                Block::Title(text) | Block::Heading(text) | Block::Text(text) | Block::Note(text) => {
-                    *text = self.in_text(text);
-                }
-                Block::Facts(facts) => facts.iter_mut().flat_map(|(a, b)| [a, b]).for_each(|it| *it = self.in_text(it)),
-                Block::Findings(findings) => findings.iter_mut().for_each(|it| it.text = self.in_text(&it.text)),
-                Block::Table(table) => {
-                    for column in &mut table.columns {
-                        if let Values::Text(cells) = &mut column.values {
-                            cells.iter_mut().flatten().for_each(|cell| *cell = self.in_text(cell).into());
-                        }
-                    }
-                }
-                Block::Commands(_) | Block::Code(_) => {}
-            }
-        }
+    pub(crate) fn of<'n>(&'n self, name: &'n str) -> &'n str {
+        self.short.get(name).map_or(name, String::as_str)
     }
 
-    pub fn apply_to_chart(&self, chart: &mut Chart) {
-        let names = chart.curves.iter_mut().map(|it| &mut it.name).chain(chart.fills.iter_mut().map(|it| &mut it.name));
-        let ticks = chart.y.ticks.iter_mut().map(|(_, label)| label);
-        names.chain(ticks).chain([&mut chart.title]).for_each(|text| *text = self.in_text(text));
+    /// What is to be pasted stays whole.
+    pub fn apply(&self, page: &mut [Block]) {
+        let is_pasted = |block: &Block| matches!(block, Block::Commands(_) | Block::Code(_));
+        page.iter_mut().filter(|block| !is_pasted(block)).for_each(|block| self.apply_to(block));
+    }
+
+    pub fn apply_to(&self, texts: &mut impl Texts) {
+        if !self.long.is_empty() {
+            texts.rewrite(&|text| Some(self.in_text(text)));
+        }
     }
 }
 

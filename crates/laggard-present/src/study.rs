@@ -4,7 +4,7 @@ use itertools::Itertools;
 use laggard_analysis::measures::lines::Line;
 use laggard_analysis::study::Followed;
 use laggard_model::{Stat, Table};
-use laggard_page::Chart;
+use laggard_page::Plane;
 
 use crate::Style;
 use crate::scale::{View, lines};
@@ -16,7 +16,7 @@ pub struct Sheet {
     pub seconds: (String, Table),
     /// The same for shares of the total.
     pub shares: (String, Table),
-    pub chart: Chart,
+    pub chart: Plane,
 }
 
 fn short_name(family: &str) -> &str {

@@ -21,7 +21,7 @@ pub struct Invocation {
     pub is_file: fn(&str) -> bool,
 }
 
-fn kind(entry: &Entry<'_>) -> &'static str {
+pub(crate) fn kind(entry: &Entry<'_>) -> &'static str {
     match entry.kind {
         Kind::Series(scaling) => scaling.name(),
         Kind::Repeats => "repeats",
@@ -39,7 +39,7 @@ fn sizes(entry: &Entry<'_>) -> Option<String> {
     Some(if entry.sizes.len() > 1 { format!("{}–{last}", units::count(entry.sizes[0])) } else { last })
 }
 
-fn listed(entries: &[&Entry<'_>]) -> Table {
+pub(crate) fn listed(entries: &[&Entry<'_>]) -> Table {
     let figure = |entry: &Entry<'_>| entry.best.as_ref()?.figure.clone();
     let unit = words::figure_unit(entries.iter().copied().map(figure).filter(Option::is_some));
     let with_unit = |entry: &Entry<'_>| {
@@ -84,23 +84,22 @@ fn whole_table(entries: &[Entry<'_>]) -> Table {
         .build()
 }
 
+/// A cause in the worst of the `entries` that have it.
+pub(crate) fn cause(survey: &Survey<'_>, entries: &[usize], style: Style) -> Option<Conclusion> {
+    let (worst, name) = (&survey.entries[entries[0]], |at: &usize| &survey.entries[*at].experiment.name);
+    let worded = findings::worded(worst.finding.as_ref()?, style);
+    let others = match &entries[1..] {
+        [] => String::new(),
+        [only] => format!(" It also leads in {}.", name(only)),
+        more => format!(" It also leads in {} more experiments.", more.len()),
+    };
+    Some(Conclusion { text: format!("{}: {}{others}", worst.experiment.name, worded.text), ..worded })
+}
+
 fn standing_out(survey: &Survey<'_>, style: Style) -> Vec<Conclusion> {
     let gaps = survey.notable_comparisons().filter_map(|comparison| compare::widest_gap(comparison, style));
-    let cause = |entries: &Vec<usize>| {
-        let (worst, name) = (&survey.entries[entries[0]], |at: &usize| &survey.entries[*at].experiment.name);
-        let worded = findings::worded(worst.finding.as_ref()?, style);
-        let others = match &entries[1..] {
-            [] => String::new(),
-            [only] => format!(" It also leads in {}.", name(only)),
-            more => format!(" It also leads in {} more experiments.", more.len()),
-        };
-        Some(Conclusion {
-            text: format!("{}: {}{others}", worst.experiment.name, worded.text),
-            advice: String::new(),
-            ..worded
-        })
-    };
-    gaps.take(MOST_GAPS).chain(survey.causes.iter().filter_map(cause).take(MOST_CAUSES)).collect()
+    let causes = survey.causes.iter().filter_map(|entries| cause(survey, entries, style)).take(MOST_CAUSES);
+    gaps.take(MOST_GAPS).chain(causes.map(|cause| Conclusion { advice: String::new(), ..cause })).collect()
 }
 
 fn next_commands(survey: &Survey<'_>, Invocation { arguments, is_file }: &Invocation) -> Vec<(String, String)> {
@@ -134,14 +133,35 @@ fn next_commands(survey: &Survey<'_>, Invocation { arguments, is_file }: &Invoca
         .collect()
 }
 
+/// How to read a list of the `shown` experiments.
+pub(crate) fn legend(shown: &[&Entry<'_>], style: Style) -> String {
+    words::paragraph([
+        words::when(
+            shown.iter().copied().any(is_doubtful),
+            &format!(
+                "?: its time does not fall, and no file states its problem{}.",
+                style.hint("; -s says if it is strong or weak")
+            ),
+        ),
+        words::when(
+            shown.iter().any(|entry| entry.efficiency.is_some()),
+            "A series has its best time, a weak one its last, and the efficiency at its largest size.",
+        ),
+        words::when(
+            shown.iter().any(|entry| entry.experiment.runs.iter().any(|run| run.is_gpu_profile())),
+            "A GPU profile's time is the sum of its kernels' times, and not the elapsed time.",
+        ),
+    ])
+}
+
+pub(crate) fn headline(survey: &Survey<'_>) -> String {
+    format!("{} in {}", units::plural(survey.runs.len(), "run"), units::plural(survey.entries.len(), "experiment"))
+}
+
 /// The page without the next commands.
-pub(crate) fn describe(survey: &Survey<'_>, style: Style, answer: &mut Answer) {
+fn describe(survey: &Survey<'_>, style: Style, answer: &mut Answer) {
     let (entries, top) = (&survey.entries, style.top.unwrap_or(MOST_LISTED));
-    answer.title(format!(
-        "{} in {}",
-        units::plural(survey.runs.len(), "run"),
-        units::plural(entries.len(), "experiment")
-    ));
+    answer.title(headline(survey));
     let programs = laggard_catalog::in_groups(survey.runs, |run| &run.format);
     let programs =
         programs.iter().map(|runs| format!("{} ({})", runs[0].format, units::count(runs.len() as f64))).collect_vec();
@@ -155,24 +175,11 @@ pub(crate) fn describe(survey: &Survey<'_>, style: Style, answer: &mut Answer) {
     let largest =
         (0..entries.len()).sorted_by_key(|&at| std::cmp::Reverse(entries[at].experiment.runs.len())).take(top);
     let shown = &largest.sorted().map(|at| &entries[at]).collect_vec();
-    answer.note(words::paragraph([
-        words::when(
-            shown.iter().copied().any(is_doubtful),
-            "?: its time does not fall, and no file states its problem; -s says if it is strong or weak.",
-        ),
-        words::when(
-            shown.iter().any(|entry| entry.efficiency.is_some()),
-            "A series has its best time, a weak one its last, and the efficiency at its largest size.",
-        ),
-        words::when(
-            shown.iter().any(|entry| entry.experiment.runs.iter().any(|run| run.is_gpu_profile())),
-            "A GPU profile's time is the sum of its kernels' times, and not the elapsed time.",
-        ),
-    ]));
+    answer.note(legend(shown, style));
     answer.display(listed(shown));
     answer.note(words::paragraph([
         words::when(entries.len() > top, "These have most runs."),
-        words::more(entries.len(), top, "--table experiments"),
+        style.more(entries.len(), top, "--table experiments"),
     ]));
     answer.report(standing_out(survey, style));
 }

@@ -1,17 +1,24 @@
 //! Phrases that several pages share.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
 use laggard_analysis::basis::{Basis, LengthUnit, Lengths};
 use laggard_analysis::findings::Size;
 use laggard_analysis::measures::figure::{Figure, FigureUnit};
 use laggard_analysis::measures::growth_of_work::Evidence;
-use laggard_analysis::measures::point::Fold;
+use laggard_analysis::measures::point::{Fold, Point};
 use laggard_analysis::measures::series::Series;
 use laggard_catalog::{Axis, Experiment, Scaling};
 use laggard_model::statistics::range;
 use laggard_model::{Clock, Gap, Run, Stat, units};
+use regex::Regex;
+
+use crate::Style;
 
 const MOST_NAMED: usize = 4;
+/// The heading of a share in which a timer that only some ranks run counts for less.
+pub const OF_ALL_RANKS: &str = "of all ranks' time";
 
 /// Such as `1, 2, 3, 4 and 9 more`.
 pub fn list<T: ToString>(names: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> String {
@@ -30,11 +37,6 @@ pub fn paragraph(sentences: impl IntoIterator<Item = Option<String>>) -> String 
 /// `text`, if it `applies`.
 pub fn when(applies: bool, text: &str) -> Option<String> {
     applies.then(|| text.to_owned())
-}
-
-/// Says how to see the rows that were left off a page, if any were.
-pub fn more(all: usize, shown: usize, how: &str) -> Option<String> {
-    (all > shown).then(|| format!("{} more with {how}.", all - shown))
 }
 
 /// Such as `12% slower`, or `2.4 times as slow`.
@@ -74,7 +76,7 @@ pub fn extent(series: &Series<'_>) -> String {
 }
 
 /// Says that strong or weak is a guess, if it is.
-pub fn guess(series: &Series<'_>) -> Option<String> {
+fn guess(series: &Series<'_>, style: Style) -> Option<String> {
     let why = match series.evidence {
         Evidence::Given | Evidence::Stated => return None,
         Evidence::Named => "the paths say so".to_owned(),
@@ -85,21 +87,31 @@ pub fn guess(series: &Series<'_>) -> Option<String> {
         Evidence::TimeIsLevel => "the time stays level".to_owned(),
         Evidence::None => {
             let text = "The time does not fall, and nothing shows that the problem grows. All below takes it for one \
-                        problem; if it grew with the size, give -s weak.";
-            return Some(text.to_owned());
+                        problem";
+            return Some(format!("{text}{}.", style.hint("; if it grew with the size, give -s weak")));
         }
     };
     let other = if series.scaling == Scaling::Strong { Scaling::Weak } else { Scaling::Strong };
-    Some(format!("Taken for {} scaling as {why}; -s {} overrides.", series.scaling.name(), other.name()))
+    let remedy = format!("; -s {} overrides", other.name());
+    Some(format!("Taken for {} scaling as {why}{}.", series.scaling.name(), style.hint(&remedy)))
 }
 
 /// What a series' figures rest on, to be read before them.
-pub fn caveats(series: &Series<'_>) -> String {
-    paragraph([guess(series).filter(|_| series.points.len() > 1), lengths(&series.basis.lengths)])
+pub fn caveats(series: &Series<'_>, style: Style) -> String {
+    paragraph([guess(series, style).filter(|_| series.points.len() > 1), lengths(&series.basis.lengths, style)])
 }
 
 pub fn fold(fold: Fold) -> &'static str {
     if fold == Fold::Best { "Repeats give their best." } else { "Repeats give their median." }
+}
+
+/// Such as `, the median of 3 runs`; nothing for one run.
+pub fn repeats(point: &Point) -> String {
+    match (point.runs.len(), point.counted.len()) {
+        (1, _) => String::new(),
+        (runs, 1) => format!(", the best of {runs} runs"),
+        (runs, _) => format!(", the median of {runs} runs"),
+    }
 }
 
 /// The unit of the figures, if all have the same.
@@ -156,7 +168,7 @@ pub fn measure(basis: &Basis<'_>) -> String {
 }
 
 /// Says how the runs' lengths were made equal, if they had to be.
-pub fn lengths(lengths: &Lengths) -> Option<String> {
+pub fn lengths(lengths: &Lengths, style: Style) -> Option<String> {
     let others = range(lengths.ratios.iter().copied().filter(|&ratio| ratio != 1.0))?;
     let times = |first: f64| {
         [others.low, others.high]
@@ -176,7 +188,10 @@ pub fn lengths(lengths: &Lengths) -> Option<String> {
             times(1.0)
         ),
     };
-    Some(format!("The runs differ in length: {how}. Timers that run once are not scaled. --per overrides."))
+    Some(format!(
+        "The runs differ in length: {how}. Timers that run once are not scaled.{}",
+        style.hint(" --per overrides.")
+    ))
 }
 
 /// Such as `np4 (gptl-stats, 4 ranks)`.
@@ -191,4 +206,32 @@ pub fn run(run: &Run) -> String {
 /// Such as `0–127`.
 pub fn rank_range(first: u32, count: u32) -> String {
     if count > 1 { format!("{first}–{}", first + count - 1) } else { first.to_string() }
+}
+
+/// A message without the remedy that follows it, if that is a flag or a command. Readers and knowledge files word
+/// theirs for the command line.
+pub fn without_remedy(message: &str) -> &str {
+    static REMEDY: LazyLock<Regex> = LazyLock::new(|| {
+        let start = r"; |, or give | \(see |\. ";
+        Regex::new(&format!(r"(?:{start})(?:[^;.]*[ `])?(?:--[a-z]{{2}}|laggard [a-z])")).expect("it is valid")
+    });
+    REMEDY.find(message).map_or(message, |found| &message[..found.start()])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remedy_goes_and_the_cause_stays() {
+        for (message, cause) in [
+            ("it is far too fast; --one-series keeps it", "it is far too fast"),
+            ("a; b; if they are unlike, tell them apart with --param", "a; b"),
+            ("inferred from the steps (see laggard phases --print-recipe)", "inferred from the steps"),
+            ("it has no other size; `laggard survey` lists them", "it has no other size"),
+            ("it has no times by rank; mpiP records them", "it has no times by rank; mpiP records them"),
+        ] {
+            assert_eq!(without_remedy(message), cause);
+        }
+    }
 }

@@ -206,8 +206,10 @@ pub fn export(runs: Given, options: Options<'_>) -> PyResult<Answer> {
 #[pyfunction]
 pub fn report(runs: Given, baseline: Option<Given>, options: Options<'_>) -> PyResult<Answer> {
     let given = Keywords(options);
-    let (options, baseline) =
-        (Report { study: given.path("study")?, series: given.series()? }, baseline.map(Given::source));
+    let (options, baseline) = (
+        Report { study: given.path("study")?, unmask: given.switch("unmask")?, series: given.series()? },
+        baseline.map(Given::source),
+    );
     answer(given, |session| {
         session.report(&runs.source(), baseline.as_ref(), &options).map(|()| page::Answer::default())
     })

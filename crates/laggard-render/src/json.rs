@@ -16,7 +16,7 @@ pub fn write_answer(out: &mut dyn Write, answer: &Answer, tables: &[&Table]) -> 
     }
     write!(out, "}},\n\"findings\": ")?;
     write_list(out, &answer.findings, |out, finding| {
-        let Conclusion { kind, text, advice, seconds, run, timer, origin, explanation, stake: _ } = finding;
+        let Conclusion { kind, text, advice, seconds, run, timer, origin, explanation, stake: _, link: _ } = finding;
         let (file, line) = origin.as_ref().map(|origin| (&*origin.file, origin.line)).unzip();
         let finding = json!({
             "kind": &**kind, "text": text, "advice": advice, "seconds": seconds,

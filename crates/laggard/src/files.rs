@@ -91,7 +91,7 @@ impl Session {
     pub(crate) fn plot(&self, file: &Option<PathBuf>, charts: impl IntoIterator<Item = Chart>) -> Result<()> {
         let Some(path) = file else { return Ok(()) };
         let mut charts = Vec::from_iter(charts);
-        charts.iter_mut().for_each(|chart| self.short_names.apply_to_chart(chart));
+        charts.iter_mut().for_each(|chart| self.short_names.apply_to(chart));
         let bytes = if is_svg(path).map_err(anyhow::Error::msg)? {
             figure::svg(&charts).into_bytes()
         } else {

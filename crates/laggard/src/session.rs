@@ -225,7 +225,7 @@ impl Session {
     }
 
     pub(crate) fn style(&self, top: Option<usize>) -> Style {
-        Style { unit: self.output.unit.unwrap_or_default(), top }
+        Style { unit: self.output.unit.unwrap_or_default(), top, is_report: false }
     }
 
     /// Runs an analysis, and puts what it left out, and any failure, into words.

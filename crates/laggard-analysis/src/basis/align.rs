@@ -17,6 +17,7 @@ const SHORTEST_CUT: usize = 30;
 pub type Renames = BTreeMap<String, String>;
 
 /// One timer across the runs.
+#[derive(Clone)]
 pub struct AlignedTimer<'a> {
     pub name: Name,
     pub path: Name,
@@ -36,6 +37,7 @@ impl<'a> AlignedTimer<'a> {
     }
 }
 
+#[derive(Clone)]
 pub struct Aligned<'a> {
     pub rows: Vec<AlignedTimer<'a>>,
     /// By run.

@@ -54,6 +54,7 @@ pub enum LengthUnit {
     Runs,
 }
 
+#[derive(Clone)]
 pub struct Lengths {
     /// Each run's length over the first's.
     pub ratios: Vec<f64>,

@@ -32,6 +32,7 @@ pub struct Options {
 }
 
 /// A "row" is one timer across the runs, and a "run" a position in `runs`. Times are at the first run's length.
+#[derive(Clone)]
 pub struct Basis<'a> {
     pub runs: Vec<&'a Run>,
     pub aligned: Aligned<'a>,

@@ -62,6 +62,7 @@ impl Link {
     }
 }
 
+#[derive(Clone)]
 pub struct Nesting {
     /// By row.
     pub links: Vec<Option<Link>>,

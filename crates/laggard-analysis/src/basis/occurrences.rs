@@ -5,6 +5,7 @@ use std::ops::Range;
 use laggard_model::TimerId;
 
 /// Runs in a row that list the timer in the same place.
+#[derive(Clone)]
 struct Stretch {
     runs: Range<u32>,
     id: u32,
@@ -12,7 +13,7 @@ struct Stretch {
 
 /// Unlike runs share few timers, and like ones list them in the same order. Either way this is far smaller than an
 /// entry for each run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Occurrences {
     /// In the order of the runs.
     stretches: Vec<Stretch>,

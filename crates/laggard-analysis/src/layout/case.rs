@@ -84,9 +84,9 @@ fn any_difference(a: &Run, b: &Run) -> UnlikeFactor {
 }
 
 /// Not empty. Runs that the user has pooled are of one case, whatever they look like.
-pub fn measured<'a>(runs: &'a [Run], notices: &mut Vec<Notice<'a>>) -> Result<'a, Vec<Measured<'a>>> {
+pub fn measured<'a>(runs: &[&'a Run], notices: &mut Vec<Notice<'a>>) -> Result<'a, Vec<Measured<'a>>> {
     let (mut all, mut unfit): (Vec<_>, Vec<_>) =
-        runs.iter().map(|run| Measured::of(run).map_err(|cause| (run, cause))).partition_result();
+        runs.iter().map(|&run| Measured::of(run).map_err(|cause| (run, cause))).partition_result();
     if all.is_empty() {
         let (run, cause) = unfit.swap_remove(unfit.iter().position(|it| it.1 != NoLayout::NoComponents).unwrap_or(0));
         return Err(Error::NoLayout(run, cause));

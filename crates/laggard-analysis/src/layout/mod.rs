@@ -153,8 +153,12 @@ fn fewest_nodes(
     Ok(enough)
 }
 
-pub fn layout<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<Notice<'a>>) -> Result<'a, Advice<'a>> {
-    let measured = case::measured(runs, notices)?;
+pub fn layout<'a>(
+    runs: impl IntoIterator<Item = &'a Run>,
+    options: &Options,
+    notices: &mut Vec<Notice<'a>>,
+) -> Result<'a, Advice<'a>> {
+    let measured = case::measured(&runs.into_iter().collect_vec(), notices)?;
     let (model, left_out) = Model::fit(&measured);
     let base = measured
         .iter()

@@ -30,7 +30,7 @@ pub fn of<'a>(run: &'a Run, part: &'a Part) -> CallTree<'a> {
         }
         node_of[id] = Some(nodes.len());
         let (name, slowest, calls) = (timer.name.clone(), timer.time(Stat::Max), timer.calls());
-        nodes.push(CallNode { name: name.into(), parent, seconds, exclusive, slowest, calls });
+        nodes.push(CallNode { timer: id, name: name.into(), parent, seconds, exclusive, slowest, calls });
     }
     // Rounding alone can leave a little less than nothing.
     let overfull = nodes

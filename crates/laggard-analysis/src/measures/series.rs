@@ -10,6 +10,7 @@ use super::sizes::{Options, SizedRuns};
 use crate::basis::Basis;
 use crate::{Error, Notice, Omission, Result, Use, policy};
 
+#[derive(Clone)]
 pub struct Series<'a> {
     pub name: String,
     pub axis: Axis,

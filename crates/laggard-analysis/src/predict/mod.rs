@@ -73,7 +73,7 @@ fn noise(series: &Series<'_>) -> Option<f64> {
 }
 
 impl<'a> Forecast<'a> {
-    fn of(series: Series<'a>, options: &Options) -> Result<'a, Self> {
+    pub(crate) fn of(series: Series<'a>, options: &Options) -> Result<'a, Self> {
         let (noise, largest) = (noise(&series), series.last().size);
         let points = series.points.iter().map(|point| (point.size, point.time)).filter(|it| it.1 > 0.0).collect_vec();
         let is_enough = series.last().time > 0.0 && largest >= policy::LEAST_SPAN * series.first().size;

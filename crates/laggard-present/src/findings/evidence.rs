@@ -230,7 +230,7 @@ pub fn evidence(finding: &Finding<'_>, style: Style) -> String {
             format!("Ranks wait in {name} for {} at {}, against an ideal {}.", time(last), words::size(at), time(ideal))
         }
         Cause::Outgrows { name, from, first, to, last, in_loop, culprit: grown, .. } => format!(
-            "{} ({name}) goes from {} at {} to {} at {}{}. The steps take {} there, and the times below are theirs.",
+            "{} ({name}) goes from {} at {} to {} at {}{}. The steps take {} there, and the series' times are theirs.",
             outside(finding),
             time(first),
             words::size(from),

@@ -210,28 +210,31 @@ pub fn of(finding: &Finding<'_>, style: Style) -> Explanation {
     Explanation { rule, numbers, bound: std::iter::once(bound).chain(limits).join(" ") }
 }
 
+/// The rule, the numbers with their places, and the bound.
+pub fn evidence_facts(Explanation { rule, numbers, bound }: &Explanation, style: Style) -> Vec<(String, String)> {
+    let by_line = numbers.chunk_by(|a, b| a.origin == b.origin && a.origin.line > 0).map(|same| {
+        let Origin { file, line } = &same[0].origin;
+        // The numbers of one line are of one timer, whose name is said once.
+        let timer = same[0].name.rsplit_once(", ").map_or(String::new(), |(timer, _)| format!("{timer}, "));
+        let each = same.iter().enumerate().map(|(at, it)| {
+            let name = it.name.strip_prefix(&timer).filter(|_| at > 0).unwrap_or(&it.name);
+            format!("{name} {}", super::number(it.value, it.unit, style))
+        });
+        let place = if *line > 0 { format!("{file}:{line}") } else { file.to_string() };
+        ("number".to_owned(), format!("{} ({place})", each.format(", ")))
+    });
+    let [rule, bound] = [("rule", rule), ("bound", bound)].map(|(label, text)| (label.to_owned(), text.clone()));
+    std::iter::once(rule).chain(by_line).chain([bound]).collect()
+}
+
 /// Ends the page with each finding's explanation.
 pub fn explain_all(answer: &mut Answer, style: Style) {
     let is_several = answer.findings.iter().map(|finding| &finding.run).all_equal_value().is_err();
     for (number, finding) in (1..).zip(&answer.findings) {
-        let Explanation { rule, numbers, bound } = &finding.explanation;
         let run = finding.run.as_ref().filter(|_| is_several).map_or(String::new(), |run| format!(", in {run}"));
         answer.page.push(Block::Heading(format!("Evidence {number}: {}{run}", finding.kind)));
-        let by_line = numbers.chunk_by(|a, b| a.origin == b.origin && a.origin.line > 0).map(|same| {
-            let Origin { file, line } = &same[0].origin;
-            // The numbers of one line are of one timer, whose name is said once.
-            let timer = same[0].name.rsplit_once(", ").map_or(String::new(), |(timer, _)| format!("{timer}, "));
-            let each = same.iter().enumerate().map(|(at, it)| {
-                let name = it.name.strip_prefix(&timer).filter(|_| at > 0).unwrap_or(&it.name);
-                format!("{name} {}", super::number(it.value, it.unit, style))
-            });
-            let place = if *line > 0 { format!("{file}:{line}") } else { file.to_string() };
-            ("number".to_owned(), format!("{} ({place})", each.format(", ")))
-        });
-        let facts = [("finding".to_owned(), finding.sentences()), ("rule".to_owned(), rule.clone())];
-        answer.page.push(Block::Facts(
-            facts.into_iter().chain(by_line).chain([("bound".to_owned(), bound.clone())]).collect(),
-        ));
+        let facts = std::iter::once(("finding".to_owned(), finding.sentences()));
+        answer.page.push(Block::Facts(facts.chain(evidence_facts(&finding.explanation, style)).collect()));
     }
     if answer.findings.is_empty() {
         answer.note("There is no finding to explain.");

@@ -6,16 +6,18 @@ pub(crate) mod coupled;
 mod evidence;
 mod explanation;
 mod history;
+mod places;
 mod time_sinks;
 
 use itertools::Itertools;
 use laggard_analysis::basis::RunTimes;
 use laggard_analysis::findings::{Cause, Finding};
-use laggard_model::{Phrase, Piece, Unit, units};
+use laggard_model::{Phrase, Piece, Run, Unit, units};
 use laggard_page::{Answer, Block, Conclusion};
 
 pub use self::evidence::{culprit, evidence, reason};
-pub use self::explanation::{explain_all, timer_data};
+pub use self::explanation::{evidence_facts, explain_all, timer_data};
+pub use self::places::place_of_timer;
 use crate::Style;
 
 fn number(value: f64, unit: Unit, style: Style) -> String {
@@ -66,6 +68,7 @@ pub fn worded(finding: &Finding<'_>, style: Style) -> Conclusion {
         run: Some(finding.run.label.clone()),
         timer: finding.timer.map(|timer| timer.name.to_name()),
         origin: Some(finding.origin()),
+        link: Some(places::of(finding)),
         explanation: explanation::of(finding, style),
     }
 }
@@ -84,19 +87,25 @@ pub fn list_by_run(findings: &[Finding<'_>], style: Style, answer: &mut Answer) 
     answer.report(findings.iter().map(labelled).collect());
 }
 
-/// Puts each finding on the page as a plain sentence.
+/// Puts each finding on the page as a plain sentence. In a report it needs its links.
 pub fn state(findings: &[Finding<'_>], style: Style, answer: &mut Answer) {
+    if style.is_report {
+        return list(findings, style, answer);
+    }
     findings.iter().for_each(|finding| answer.conclude(worded(finding, style)));
 }
 
-/// As one paragraph, for a page that has its list of findings elsewhere.
+/// Their evidence as one paragraph, for a page that says elsewhere what they cost.
 pub fn mention(findings: &[Finding<'_>], style: Style, answer: &mut Answer) {
-    let text = findings.iter().map(|finding| worded(finding, style).sentences()).join(" ");
+    let text = findings.iter().map(|finding| evidence(finding, style)).join(" ");
     answer.page.extend((!text.is_empty()).then_some(Block::Text(text)));
 }
 
 /// One of the functions above.
 pub type Placing = fn(&[Finding<'_>], Style, &mut Answer);
 
-/// For a page whose findings are all listed elsewhere.
-pub fn omit(_: &[Finding<'_>], _: Style, _: &mut Answer) {}
+/// What is said of runs that have no finding.
+pub fn nothing<'a>(mut runs: impl Iterator<Item = &'a Run>) -> String {
+    let caveat = if runs.all(|run| run.complete) { "" } else { " in what was timed, but a run is incomplete" };
+    format!("Nothing stands out{caveat}.")
+}

@@ -5,9 +5,12 @@ use laggard_model::statistics::descending;
 use laggard_model::{IoFlow, IoLayer, IoPlace, Table, Unit, units};
 use laggard_page::Answer;
 
+use crate::Style;
+
 const FILE_SYSTEMS_SHOWN: usize = 6;
 
-pub fn describe(layers: &[IoLayer], top: usize, answer: &mut Answer) {
+pub fn describe(layers: &[IoLayer], style: Style, answer: &mut Answer) {
+    let top = super::files_shown(style);
     let mut section = |heading: &str, table: Table| {
         if !table.is_empty() {
             answer.heading(heading);
@@ -18,8 +21,9 @@ pub fn describe(layers: &[IoLayer], top: usize, answer: &mut Answer) {
     let files = layers.iter().flat_map(|layer| layer.files.iter().take(top).map(move |file| (layer, file)));
     let files = files.filter(|(_, file)| file.time > 0.0).sorted_by(|a, b| b.1.time.total_cmp(&a.1.time));
     let files = files.unique_by(|(_, file)| file.id).take(top).collect_vec();
+    let is_cut = style.is_report && files.len() == top;
     section(
-        "Costliest files",
+        &if is_cut { format!("The {top} costliest files") } else { "Costliest files".to_owned() },
         Table::of("files", &files)
             .text("file", |(_, file)| file.name.clone().unwrap_or_else(|| format!("id {}", file.id).into()))
             .text("layer", |(layer, _)| layer.name.clone())
@@ -32,9 +36,14 @@ pub fn describe(layers: &[IoLayer], top: usize, answer: &mut Answer) {
     );
     let stored = || layers.iter().filter(|layer| layer.place != IoPlace::Library);
     let systems = stored().flat_map(|layer| layer.file_systems.iter().map(move |system| (layer, system)));
-    let systems = systems.sorted_by(|a, b| descending(a.1.time, b.1.time)).take(FILE_SYSTEMS_SHOWN).collect_vec();
+    let systems = systems.sorted_by(|a, b| descending(a.1.time, b.1.time));
+    let (all, systems) = (systems.len(), systems.take(style.top.unwrap_or(FILE_SYSTEMS_SHOWN)).collect_vec());
     section(
-        "File systems",
+        &if all > systems.len() {
+            format!("File systems: {} of {all}", systems.len())
+        } else {
+            "File systems".to_owned()
+        },
         Table::of("file_systems", &systems)
             .text("mount", |(_, system)| system.name.clone())
             .maybe_text("type", |(_, system)| system.kind.clone())

@@ -43,7 +43,7 @@ pub(crate) fn page(report: &IoReport<'_>, place: Placing, style: Style) -> Answe
     answer
 }
 
-fn headline(run: &Run, cost: Option<Cost<'_>>, style: Style) -> String {
+pub(crate) fn headline(run: &Run, cost: Option<Cost<'_>>, style: Style) -> String {
     let cost = match (cost, io::layers(run)) {
         (_, []) => return if run.complete { "No I/O was recorded." } else { "No I/O could be read." }.to_owned(),
         (None, _) => return "The time in I/O is unknown.".to_owned(),
@@ -83,7 +83,7 @@ fn many_jobs(report: &IoReport<'_>, style: Style, answer: &mut Answer) {
             .optional()
             .build(),
     );
-    answer.note(words::paragraph([words::more(report.jobs.len(), shown.len(), "--top or --table jobs")]));
+    answer.note(words::paragraph([style.more(report.jobs.len(), shown.len(), "--top or --table jobs")]));
 }
 
 fn one_job(run: &Run, style: Style, answer: &mut Answer) {
@@ -115,5 +115,5 @@ fn one_job(run: &Run, style: Style, answer: &mut Answer) {
         "Time is the slowest rank's; read, write and metadata divide the time of all ranks. Layers overlap one \
          another and MPI time: do not add them.{partial}"
     ));
-    details::describe(layers, files_shown(style), answer);
+    details::describe(layers, style, answer);
 }

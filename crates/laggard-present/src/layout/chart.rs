@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use laggard_analysis::layout::{Advice, Layout};
 use laggard_model::{Bounds, Component};
-use laggard_page::{Axis, Chart, Curve, Fill, Point};
+use laggard_page::{Area, Axis, Chart, Curve, Fill, Marks, Plane, Point, Stroke};
 
-use crate::Style;
+use crate::{Style, words};
 
 /// Components that share ranks are stacked, the widest at the bottom. `levels` are named times, drawn up to `ranks`.
 pub fn blocks(
@@ -13,8 +13,9 @@ pub fn blocks(
     components: &[Component],
     ranks: u32,
     levels: &[(&str, f64)],
-    Style { unit, .. }: Style,
+    style: Style,
 ) -> Option<Chart> {
+    let unit = style.unit;
     let placed = components.iter().filter_map(|it| Some((it, it.span()?, unit.convert(it.seconds?))));
     let mut blocks: Vec<(&Component, (Bounds, Bounds))> = Vec::new();
     for (component, (first, end), seconds) in
@@ -27,19 +28,26 @@ pub fn blocks(
     }
     // By name, so that a component has one colour in all charts.
     let blocks = blocks.into_iter().sorted_by_key(|(component, _)| &component.name);
-    let fills = blocks.map(|(component, block)| Fill { name: component.name.to_string(), rectangles: vec![block] });
+    let fills = blocks.filter_map(|(component, (x, y))| {
+        let (first, end) = component.span()?;
+        let about = if component.root_rank.is_some() { "" } else { "about " };
+        let ranks = words::rank_range(first, end - first);
+        let meaning = format!("{} on {about}ranks {ranks}", style.time(component.seconds?)).into();
+        Some(Fill { name: component.name.to_string(), marks: Marks::Blocks(vec![Area { x, y, meaning }]) })
+    });
     let level = |&(name, seconds): &(&str, f64)| {
-        let points = [0.0, ranks.into()].map(|x| Point { x, y: unit.convert(seconds), spread: None });
-        Curve { name: name.to_owned(), points: points.into(), ..Curve::default() }
+        let point = |x| Point { x, y: unit.convert(seconds), spread: None, meaning: style.time(seconds).into() };
+        let points = [0.0, ranks.into()].map(point).into();
+        Curve { name: name.to_owned(), points, stroke: Stroke::Level, ..Curve::default() }
     };
-    Some(Chart {
+    Some(Chart::Plane(Plane {
         title,
         x: Axis { label: "rank".to_owned(), ..Axis::default() },
         y: Axis { label: format!("time ({})", unit.symbol()), ..Axis::default() },
         curves: levels.iter().map(level).collect(),
         fills: Some(fills.collect_vec()).filter(|fills| !fills.is_empty())?,
-        ..Chart::default()
-    })
+        ..Plane::default()
+    }))
 }
 
 /// Before and after, to one scale.

@@ -141,7 +141,8 @@ fn fit(advice: &Advice<'_>, style: Style, answer: &mut Answer) {
     answer.heading("How well the model fits");
     let worst_first =
         advice.fits.iter().sorted_by(|a, b| tables::path_error(b).abs().total_cmp(&tables::path_error(a).abs()));
-    let shown = worst_first.take(MOST_RUNS_SHOWN).sorted_by_key(|fit| fit.layout.ranks).collect_vec();
+    let shown =
+        worst_first.take(style.top.unwrap_or(MOST_RUNS_SHOWN)).sorted_by_key(|fit| fit.layout.ranks).collect_vec();
     answer.display(
         Table::of("fit", &shown)
             .text("run", |fit| &fit.run.label)
@@ -153,7 +154,7 @@ fn fit(advice: &Advice<'_>, style: Style, answer: &mut Answer) {
     );
     let is_one_layout = advice.fits.iter().all(|fit| fit.left_out.is_none());
     answer.note(words::paragraph([
-        words::more(advice.fits.len(), MOST_RUNS_SHOWN, "--table fit"),
+        style.more(advice.fits.len(), shown.len(), "--table fit"),
         words::when(
             is_one_layout,
             "With one layout, each component is taken to scale as is usual. A second size would show how they do.",
@@ -170,7 +171,7 @@ fn fit(advice: &Advice<'_>, style: Style, answer: &mut Answer) {
 fn length(advice: &Advice<'_>, style: Style) -> String {
     match advice.first.simulated_days {
         Some(days) => format!("{} simulated days", units::count(days)),
-        None => format!("{}; --days would give years a day", style.time(advice.fits[0].layout.time.time)),
+        None => style.time(advice.fits[0].layout.time.time) + style.hint("; --days would give years a day"),
     }
 }
 
@@ -218,7 +219,9 @@ pub(crate) fn page(advice: &Advice<'_>, paste: Option<Paste>, style: Style) -> A
         words::when(advised.is_told() && !advised.has_run, "This is a prediction until it has been run."),
     ]));
     answer.display(placements(advice));
-    let check = |(name, need)| (format!("check {name}"), format!("It {need}."));
+    let check = |(name, need): (Name, String)| {
+        (format!("check {name}"), format!("It {}.", if style.is_report { words::without_remedy(&need) } else { &need }))
+    };
     let checks = Some(checks(advice, style).into_iter().map(check).collect_vec());
     answer.page.extend(checks.filter(|checks| !checks.is_empty()).map(Block::Facts));
     if let Some(own) = &advice.own {

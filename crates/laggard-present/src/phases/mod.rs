@@ -19,7 +19,10 @@ const LEAST_GAP: f64 = 0.001;
 pub fn answer(all: &[Phases<'_>], style: Style) -> Answer {
     let mut answer = Answer::default();
     for found in all {
-        describe(found, style, &mut answer);
+        answer.title(&found.run.label);
+        answer.page.push(show::facts(found.run, style));
+        describe(&found.phases, style, &mut answer);
+        findings::state(&found.findings, style, &mut answer);
         answer.add_table(
             Table { name: SUMMARY.into(), ..PhaseTimes::table(&found.phases) }.led_by("run", &found.run.label),
         );
@@ -39,9 +42,7 @@ pub fn add_records(runs: Vec<Run>, answer: &mut Answer) {
     }
 }
 
-pub(crate) fn describe(Phases { run, phases, findings }: &Phases<'_>, style: Style, answer: &mut Answer) {
-    answer.title(&run.label);
-    answer.page.push(show::facts(run, style));
+pub(crate) fn describe(phases: &[PhaseTimes], style: Style, answer: &mut Answer) {
     if phases.is_empty() {
         return;
     }
@@ -56,7 +57,7 @@ pub(crate) fn describe(Phases { run, phases, findings }: &Phases<'_>, style: Sty
             .text("phase", |row| {
                 format!("{}{}{}", "  ".repeat(row.depth), row.phase, if row.is_partial { " +" } else { "" })
             })
-            .real("share", Unit::Share, |row| row.share)
+            .real(if style.is_report { words::OF_ALL_RANKS } else { "share" }, Unit::Share, |row| row.share)
             .integer("count", |row| Some(row.count))
             .seconds("total", |row| row.total)
             .optional()
@@ -70,15 +71,15 @@ pub(crate) fn describe(Phases { run, phases, findings }: &Phases<'_>, style: Sty
             .integer("slowest", |row| row.slowest_rank.filter(|_| row.rank_max > row.rank_min))
             .build(),
     );
-    let legend = "Counts are of all ranks; mean to max are of one occurrence. Spread is the slowest rank's time over the \
+    let legend = "Shares and counts are of all ranks; mean to max are of one occurrence. Spread is the slowest rank's time over the \
                   mean rank's. a → b is the gap between two steps.";
     let gaps = units::plural(small_gaps.len(), "gap");
     answer.note(words::paragraph([
         Some(legend.to_owned()),
         words::when(shown.iter().any(|row| row.is_partial), "+ lost some of its occurrences."),
-        (!small_gaps.is_empty())
-            .then(|| format!("Not shown: {gaps} under {} (see --table summary).", units::percent(LEAST_GAP))),
-        words::more(others.len(), shown.len(), "--top"),
+        (!small_gaps.is_empty()).then(|| {
+            format!("Not shown: {gaps} under {}{}.", units::percent(LEAST_GAP), style.hint(" (see --table summary)"))
+        }),
+        style.more(others.len(), shown.len(), "--top"),
     ]));
-    findings::state(findings, style, answer);
 }

@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use laggard_model::{Bounds, Run, TimelineCell};
-use laggard_page::{Axis, Chart, Fill};
+use laggard_model::{Bounds, Run, TimelineCell, units};
+use laggard_page::{Area, Axis, Chart, Fill, Marks, Plane};
 
 use crate::{Style, words};
 
@@ -17,45 +17,52 @@ const MOST_LABELS: usize = 16;
 /// Of the room that a band has.
 const BAND_HEIGHT: f64 = 0.86;
 
-/// The chart of a run that has the table `timeline`.
-pub fn timeline(run: &Run, Style { unit, .. }: Style) -> Option<Chart> {
-    let cells = TimelineCell::of(run)?;
+/// The chart of a run that has the table `timeline`. Neighbouring bins are joined until there are about `most_bins`,
+/// over all bands.
+pub fn timeline(run: &Run, most_bins: usize, style: Style) -> Option<Chart> {
+    let (cells, unit) = (TimelineCell::of(run)?, style.unit);
     let named = largest_phases(&cells);
-    let mut fills = named.iter().map(|&name| Fill { name: name.to_owned(), ..Fill::default() }).collect_vec();
-    // The rest always gets the last colour, which is grey.
-    fills.resize(MOST_NAMED + 1, Fill::default());
     let bands = cells.chunk_by(|a, b| a.first_rank == b.first_rank).collect_vec();
+    let ranks = |band: &[TimelineCell]| [band[0].first_rank, band[0].last_rank].iter().dedup().join("–");
+    let starts = cells.iter().map(|cell| cell.start).sorted_by(f64::total_cmp).dedup().collect_vec();
+    let joined = (bands.len() * starts.len()).div_ceil(most_bins).max(1);
+    let bin_of = |cell: &TimelineCell| starts.partition_point(|&start| start < cell.start) / joined;
+    // The rest always gets the last colour, which is grey.
+    let mut tiles = [const { Vec::new() }; MOST_NAMED + 1];
     for (number, band) in bands.iter().enumerate() {
-        for bin in band.chunk_by(|a, b| a.start == b.start) {
-            let mut shares = [0.0; MOST_NAMED + 1];
+        let who = format!("{} {}", if band[0].first_rank == band[0].last_rank { "rank" } else { "ranks" }, ranks(band));
+        for bin in band.chunk_by(|a, b| bin_of(a) == bin_of(b)) {
+            let (start, end, mut shares) = (bin[0].start, bin[bin.len() - 1].end, [0.0; MOST_NAMED + 1]);
             for cell in bin {
-                shares[named.iter().position(|&name| cell.phase == name).unwrap_or(MOST_NAMED)] += cell.share;
+                let at = named.iter().position(|&name| cell.phase == name).unwrap_or(MOST_NAMED);
+                shares[at] += cell.share * (cell.end - cell.start) / (end - start);
             }
+            let when = format!("from {} to {}", units::significant(unit.convert(start)), style.time(end));
             let mut low = number as f64 - BAND_HEIGHT / 2.0;
-            for (fill, share) in fills.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0) {
-                fill.rectangles.push((
-                    unit.convert_bounds(Bounds { low: bin[0].start, high: bin[0].end }),
-                    Bounds { low, high: low + BAND_HEIGHT * share },
-                ));
+            for (tiles, share) in tiles.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0) {
+                tiles.push(Area {
+                    x: unit.convert_bounds(Bounds { low: start, high: end }),
+                    y: Bounds { low, high: low + BAND_HEIGHT * share },
+                    meaning: format!("{} of the time of {who} {when}", units::percent(share)).into(),
+                });
                 low += BAND_HEIGHT * share;
             }
         }
     }
-    if !fills[MOST_NAMED].rectangles.is_empty() {
-        fills[MOST_NAMED].name = "other phases".to_owned();
-    }
+    let fill = |(at, tiles): (usize, Vec<Area>)| Fill {
+        name: named.get(at).copied().unwrap_or("other phases").to_owned(),
+        marks: Marks::Tiles(tiles),
+    };
     let labels = bands.iter().enumerate().step_by(bands.len().div_ceil(MOST_LABELS).max(1));
-    let ticks = labels
-        .map(|(number, band)| (number as f64, [band[0].first_rank, band[0].last_rank].iter().dedup().join("–")))
-        .collect();
+    let ticks = labels.map(|(number, band)| (number as f64, ranks(band))).collect();
     let size = words::counted(run.ranks, "rank").map(|ranks| format!(", {ranks}")).unwrap_or_default();
-    Some(Chart {
+    Some(Chart::Plane(Plane {
         title: format!("{}{size}", run.label),
         x: Axis { label: format!("Time ({})", unit.symbol()), ..Axis::default() },
         y: Axis { label: "Rank".to_owned(), ticks, ..Axis::default() },
-        fills,
-        ..Chart::default()
-    })
+        fills: tiles.into_iter().enumerate().map(fill).collect(),
+        ..Plane::default()
+    }))
 }
 
 fn largest_phases(cells: &[TimelineCell]) -> Vec<&str> {

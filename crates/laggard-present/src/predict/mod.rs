@@ -27,6 +27,11 @@ pub(crate) fn range(estimate: Estimate) -> Bounds {
     Bounds { low: estimate.low, high: estimate.high }
 }
 
+/// Such as `about 12.0 s (10.1 to 14.3 s)`.
+fn roughly(Estimate { time, low, high }: Estimate, style: Style) -> String {
+    format!("about {} ({} to {})", style.time(time), units::significant(style.unit.convert(low)), style.time(high))
+}
+
 fn dominant<'f>(forecast: &'f Forecast<'_>, prediction: &Prediction) -> Option<&'f str> {
     Some(&forecast.series.basis.rows()[prediction.dominant?.0].name)
 }
@@ -60,7 +65,7 @@ fn job(Forecast { series, jobs, .. }: &Forecast<'_>, size: f64) -> String {
 pub(crate) fn describe(forecast: &Forecast<'_>, style: Style, answer: &mut Answer) {
     let Forecast { series, jobs, model, .. } = forecast;
     answer.title(format!("{}: predicted from {}", series.name, words::extent(series)));
-    answer.note(words::caveats(series));
+    answer.note(words::caveats(series, style));
     answer.page.push(Block::Facts(forecast.advice.iter().map(|advice| advise(forecast, advice, style)).collect()));
     let told = forecast.predictions.iter().filter(|row| row.estimate.is_some()).collect_vec();
     let mut table = Table::of("predictions", &told);
@@ -131,13 +136,9 @@ fn advise(forecast: &Forecast<'_>, advice: &Advice, style: Style) -> (String, St
         (Question::Deadline, Scaling::Weak) => "largest within the deadline".to_owned(),
         (Question::DeadlineSafely, _) => "the same, 19 times in 20".to_owned(),
     };
-    let timed = |(size, Estimate { time, low, high }): (f64, Estimate)| {
-        let (job, time, low) = (job(forecast, size), style.time(time), units::significant(style.unit.convert(low)));
-        if forecast.is_measured(size) {
-            format!("{job}: {time}, measured")
-        } else {
-            format!("{job}: about {time} ({low} to {})", style.time(high))
-        }
+    let timed = |(size, estimate): (f64, Estimate)| match forecast.is_measured(size) {
+        true => format!("{}: {}, measured", job(forecast, size), style.time(estimate.time)),
+        false => format!("{}: {}", job(forecast, size), roughly(estimate, style)),
     };
     let is_limited = forecast.limits.largest() <= REACH * forecast.series.last().size;
     let text = match (advice.answer, advice.edge) {

@@ -38,7 +38,7 @@ pub fn answer(reports: &[RankReport<'_>], has_calls: bool, style: Style) -> Answ
 }
 
 /// The time that ranks are compared by.
-fn name<'s>(spread: &Spread<'s>) -> &'s str {
+pub(crate) fn name<'s>(spread: &Spread<'s>) -> &'s str {
     spread.timer.map_or("MPI time", |timer| &timer.name)
 }
 
@@ -64,14 +64,15 @@ pub(crate) fn describe(report: &RankReport<'_>, place: Placing, style: Style, an
     }
     answer.display(tables::picked(report));
     if !report.tally.is_empty() {
-        display_first(tables::slowest(report), "Ranks that are the slowest in an uneven timer", answer);
+        display_first(tables::slowest(report), "Ranks that are the slowest in an uneven timer", style, answer);
     }
     answer.note("This is a summary: it names each timer's slowest rank, and does not give each rank's time.");
 }
 
-fn display_first(mut table: Table, heading: &str, answer: &mut Answer) {
-    let more = words::more(table.len(), MOST_ROWS, &format!("--table {}", table.name));
-    table.truncate(MOST_ROWS);
+fn display_first(mut table: Table, heading: &str, style: Style, answer: &mut Answer) {
+    let most = style.top.unwrap_or(MOST_ROWS);
+    let more = style.more(table.len(), most, &format!("--table {}", table.name));
+    table.truncate(most);
     answer.heading(heading);
     answer.display(table);
     answer.note(words::paragraph([more]));
@@ -96,7 +97,9 @@ fn over_the_ranks(report: &RankReport<'_>, spread: &Spread<'_>, style: Style, an
     let covered = report.run.ranks.filter(|&ranks| ranks as usize > count);
     answer.note(words::paragraph([
         words::when(is_by_waiting && has_least, "Ranks wait inside MPI, so the cause usually has the least MPI time."),
-        spread.timer.map(|timer| format!("Ranks are compared by {}; --timer chooses another.", timer.name)),
+        spread
+            .timer
+            .map(|timer| format!("Ranks are compared by {}{}.", timer.name, style.hint("; --timer chooses another"))),
         covered.map(|ranks| format!("Only {count} of {ranks} ranks have this time.")),
         report.run.usage.fault.as_ref().map(|fault| format!("Take care: {fault}.")),
     ]));
@@ -119,8 +122,8 @@ fn over_the_ranks(report: &RankReport<'_>, spread: &Spread<'_>, style: Style, an
             .build(),
     );
     if stragglers.nodes.iter().any(|node| node.is_slow) {
-        display_first(tables::nodes(report), "Nodes, slowest first", answer);
+        display_first(tables::nodes(report), "Nodes, slowest first", style, answer);
     } else if stragglers.outliers.len() > 1 {
-        display_first(tables::outliers(report), "Outlying ranks, slowest first", answer);
+        display_first(tables::outliers(report), "Outlying ranks, slowest first", style, answer);
     }
 }

@@ -19,6 +19,7 @@ pub fn describe(report: &RankReport<'_>, spread: &Spread<'_>, style: Style, answ
         report.stragglers.outliers.first().filter(|outlier| outlier.excess > 0.0).map(|outlier| outlier.value);
     let ranks =
         report.picks.iter().map(|pick| (pick.rank, pick.time)).chain(straggler.map(|value| (value.rank, value.time)));
+    let most = style.top.or(spread.timer.map(|_| MOST_TIMERS)).unwrap_or(usize::MAX);
     for (rank, time) in ranks.unique_by(|(rank, _)| *rank) {
         let standings = report.picks.iter().filter(|pick| pick.rank == rank).map(|pick| match pick.standing {
             Standing::Most => ", the most",
@@ -32,7 +33,7 @@ pub fn describe(report: &RankReport<'_>, spread: &Spread<'_>, style: Style, answ
         match calls.map(|calls| (calls, calls.of_rank(rank))) {
             Some((calls, Some(of_rank))) => answer.display(call_table(calls, of_rank)),
             Some(_) => answer.text("It made no call that is timed."),
-            None => display_timers(&timers, rank, spread.timer.map_or(usize::MAX, |_| MOST_TIMERS), answer),
+            None => display_timers(&timers, rank, most, style, answer),
         }
     }
     let has_details = |calls: &Calls| {
@@ -44,7 +45,7 @@ pub fn describe(report: &RankReport<'_>, spread: &Spread<'_>, style: Style, answ
 }
 
 /// `timers` come with the typical rank's time.
-fn display_timers(timers: &[(&CallTimer<'_>, Option<f64>)], rank: u32, most: usize, answer: &mut Answer) {
+fn display_timers(timers: &[(&CallTimer<'_>, Option<f64>)], rank: u32, most: usize, style: Style, answer: &mut Answer) {
     let rows = timers.iter().filter_map(|(timer, typical)| Some((&timer.name, timer.of_rank(rank)?, *typical)));
     let rows = rows.sorted_by(|a, b| b.1.time.total_cmp(&a.1.time)).collect_vec();
     answer.display(
@@ -55,7 +56,7 @@ fn display_timers(timers: &[(&CallTimer<'_>, Option<f64>)], rank: u32, most: usi
             .seconds("typical rank", |row| row.2)
             .build(),
     );
-    answer.note(words::paragraph([words::more(rows.len(), most, "--table calls")]));
+    answer.note(words::paragraph([style.more(rows.len(), most, "--table calls")]));
 }
 
 fn call_table(calls: &Calls, of_rank: &RankCalls) -> Table {

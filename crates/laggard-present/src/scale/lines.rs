@@ -1,11 +1,12 @@
 //! Timers against size, as tables and as a chart.
 
 use laggard_analysis::measures::lines::Line;
+use laggard_analysis::measures::point;
 use laggard_analysis::measures::series::Series;
 use laggard_model::{Table, Unit, units};
-use laggard_page::{Axis, Chart, Curve, Point};
+use laggard_page::{Axis, Curve, Meaning, Plane, Point};
 
-use crate::Style;
+use crate::{Style, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {
@@ -40,8 +41,16 @@ pub fn table(series: &Series<'_>, lines: &[Line], view: View) -> Table {
     table.build()
 }
 
+/// Such as `12.3 s at 64 ranks, the median of 3 runs`. It leads to the run that stands for the point.
+fn meaning(series: &Series<'_>, point: &point::Point, seconds: f64, style: Style) -> Meaning {
+    let size = words::on_axis(&series.axis.name, point.size);
+    let text = format!("{} at {size}{}", style.time(seconds), words::repeats(point));
+    Meaning::of_run(text, &series.run(point).label)
+}
+
 /// Each line with its ideal, drawn from its first point.
-pub fn chart(series: &Series<'_>, title: String, lines: &[Line], is_linear: bool, Style { unit, .. }: Style) -> Chart {
+pub fn chart(series: &Series<'_>, title: String, lines: &[Line], is_linear: bool, style: Style) -> Plane {
+    let unit = style.unit;
     let curve = |line: &Line| {
         let is_total = line.times.iter().copied().eq(series.points.iter().map(|point| Some(point.time)));
         let points = series.points.iter().zip(&line.times).filter_map(|(point, time)| {
@@ -50,6 +59,7 @@ pub fn chart(series: &Series<'_>, title: String, lines: &[Line], is_linear: bool
                 x: point.size,
                 y: unit.convert((*time)?),
                 spread: spread.map(|spread| unit.convert_bounds(spread)),
+                meaning: meaning(series, point, (*time)?, style),
             })
         });
         let points: Vec<Point> = points.collect();
@@ -58,13 +68,13 @@ pub fn chart(series: &Series<'_>, title: String, lines: &[Line], is_linear: bool
             let sizes = (0..=64).map(|step| first.x * (series.last().size / first.x).powf(f64::from(step) / 64.0));
             sizes.map(|size| (size, first.y * series.ideal_fraction(first.x, size))).collect()
         });
-        Curve { name: name(line), points, guide, scattered: false }
+        Curve { name: name(line), points, guide, ..Curve::default() }
     };
     let ticks = series.points.iter().map(|point| (point.size, units::count(point.size))).collect();
-    Chart {
+    Plane {
         title,
-        x: Axis { label: series.axis.name.clone(), logarithmic: !is_linear, ticks },
-        y: Axis { label: format!("time ({})", unit.symbol()), logarithmic: !is_linear, ticks: Vec::new() },
+        x: Axis { label: series.axis.name.clone(), logarithmic: !is_linear, ticks, ..Axis::default() },
+        y: Axis { label: format!("time ({})", unit.symbol()), logarithmic: !is_linear, ..Axis::default() },
         curves: lines.iter().map(curve).filter(|curve| !curve.points.is_empty()).collect(),
         fills: Vec::new(),
         guide_name: format!("ideal {} scaling", series.scaling.name()),

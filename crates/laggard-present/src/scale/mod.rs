@@ -19,7 +19,7 @@ use crate::energy::Energies;
 use crate::{Style, findings, pop, words};
 
 /// Timers in a figure, besides the total, when none are asked for.
-const PLOTTED_TIMERS: usize = 5;
+pub(crate) const PLOTTED_TIMERS: usize = 5;
 
 /// `options` are those that the series were analysed with. `view` puts timers against size on the page.
 pub fn answer(all: &[Scaled<'_>], options: &Options, view: Option<View>, style: Style) -> Answer {
@@ -76,7 +76,7 @@ pub(crate) fn introduce(scaled @ Scaled { series, stall, .. }: &Scaled<'_>, styl
     });
     let headline = format!("At {} it takes {time} against an ideal {ideal}: efficiency {efficiency:.2}.", size(last));
     answer.title(format!("{}: {}", series.name, words::extent(series)));
-    answer.note(words::caveats(series));
+    answer.note(words::caveats(series, style));
     answer.text(words::paragraph([Some(headline), best, stall, saving]));
 }
 
@@ -213,11 +213,6 @@ pub fn chart(scaled: &Scaled<'_>, is_linear: bool, style: Style) -> Chart {
     let series = &scaled.series;
     let causes = scaled.notable_losses().take(PLOTTED_TIMERS).map(|loss| measured::of_row(series, loss.row));
     let worst = std::iter::once(measured::total(series)).chain(causes).collect_vec();
-    lines::chart(
-        series,
-        series.name.clone(),
-        if scaled.follows_timers { &scaled.lines } else { &worst },
-        is_linear,
-        style,
-    )
+    let shown = if scaled.follows_timers { &scaled.lines } else { &worst };
+    Chart::Plane(lines::chart(series, series.name.clone(), shown, is_linear, style))
 }

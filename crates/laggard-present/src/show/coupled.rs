@@ -7,11 +7,16 @@ use laggard_page::{Answer, Chart, TimeUnit};
 
 use crate::{Style, findings, layout, words};
 
-pub fn facts(run: &Run, Style { unit, .. }: Style) -> Vec<(&'static str, Option<String>)> {
+pub fn facts(run: &Run, style @ Style { unit, .. }: Style) -> Vec<(&'static str, Option<String>)> {
     let coupling = &run.coupling;
     let phases = [("init", coupling.init_time), ("run", coupling.run_time), ("final", coupling.final_time)];
     let phases = phases.iter().filter_map(|(name, time)| Some(format!("{name} {}", unit.format((*time)?)))).join(", ");
-    let unknown = || coupling.run_time.map(|_| "unknown: give the simulated length with --days".to_owned());
+    let why = if style.is_report {
+        "the run does not state its simulated length"
+    } else {
+        "give the simulated length with --days"
+    };
+    let unknown = || coupling.run_time.map(|_| format!("unknown: {why}"));
     let throughput = run.throughput().zip(run.simulated_days).map(|(years, days)| {
         let years = if years < 0.1 { units::significant(years) } else { format!("{years:.2}") };
         format!("{years} simulated years a day, over {} days", units::count(days))
@@ -89,6 +94,6 @@ fn idle(components: &Components<'_>) -> Option<String> {
 pub fn chart(run: &Run, Components { groups, run_time, .. }: &Components<'_>, style: Style) -> Option<Chart> {
     let members = groups.iter().flat_map(|group| &group.members).unique_by(|member| &member.component.name);
     let components = members.map(|it| Component { seconds: Some(it.typical), ..it.component.clone() }).collect_vec();
-    let title = "What each rank runs; above that, it waits".to_owned();
+    let title = "What a typical rank works on; above that, it waits".to_owned();
     layout::blocks(title, &components, run.ranks?, &[("run time", *run_time)], style)
 }

@@ -75,7 +75,7 @@ pub(crate) fn facts(run: &Run, style: Style) -> Block {
         ("steps", run.steps.map(units::count)),
         ("state", words::when(!run.complete, "incomplete")),
         ("efficiency", pop::one_line(run)),
-        ("parts", (run.parts.len() > 1).then(|| parts(run))),
+        ("parts", (run.parts.len() > 1).then(|| parts(run) + style.hint(" (see --part)"))),
     ];
     let common = common
         .into_iter()
@@ -83,16 +83,17 @@ pub(crate) fn facts(run: &Run, style: Style) -> Block {
         .filter_map(|(label, text)| Some((label.to_owned(), text?)));
     let stated = run.factors.iter().filter(|factor| factor.origin != laggard_model::FactorOrigin::Path);
     let factors = stated.map(|factor| (factor.name.to_string(), factor.value.to_string()));
-    let remarks = run.remarks.iter().map(|(label, text)| (label.to_string(), text.clone()));
+    let remarks = run.remarks.iter().map(|(label, text)| {
+        (label.to_string(), if style.is_report { words::without_remedy(text) } else { text }.to_owned())
+    });
     Block::Facts(common.chain(factors).chain(remarks).collect())
 }
 
 fn parts(run: &Run) -> String {
-    let names = match &run.parts[..] {
+    match &run.parts[..] {
         [first, second, _, _, .., last] => format!("{}, {} … {}", first.name, second.name, last.name),
         all => all.iter().map(|part| &part.name).join(", "),
-    };
-    names + " (see --part)"
+    }
 }
 
 fn totals(profile: &Profile<'_>) -> Table {

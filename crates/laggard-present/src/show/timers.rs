@@ -81,14 +81,25 @@ pub fn describe(part: &Part, rows: &[TimerRow<'_>], style: Style, answer: &mut A
     ];
     let used =
         legend.iter().filter(|(mark, _)| shown.iter().any(|(_, row)| marks(row).contains(mark))).map(|(_, text)| *text);
-    let overlap = (!part.structure.siblings_add_up()).then_some("Timers nest, so rows do not add up.");
-    let partial = (is_all_partial && shown.iter().any(|(_, row)| row.timer.gap == Some(Gap::SomeRanks)))
-        .then_some("Times are from the ranks that reported them, not from all.");
-    let small_print = overlap.into_iter().chain(partial).chain(used).map(|text| Some(text.to_owned()));
     let timers = shown.iter().map(|(_, row)| row.timer).collect_vec();
-    let groups = (part.structure == Structure::SideBySide).then(|| groups(part, &timers));
-    let clocks = groups.into_iter().chain((!part.is_gpu_profile()).then(|| clocks(&timers))).flatten();
-    answer.note(words::paragraph(small_print.chain(clocks).chain([words::more(rows.len(), shown.len(), "--top")])));
+    let more = style.more(rows.len(), shown.len(), "--top");
+    answer.note(words::paragraph(small_print(part, &timers, used, style).chain([more])));
+}
+
+/// How to read the `timers` of a part. `legend` explains the marks on their names.
+pub(crate) fn small_print<'t>(
+    part: &Part,
+    timers: &[&Timer],
+    legend: impl Iterator<Item = &'t str>,
+    style: Style,
+) -> impl Iterator<Item = Option<String>> {
+    let overlap = (!part.structure.siblings_add_up()).then_some("Timers nest, so rows do not add up.");
+    let gaps = || timers.iter().map(|timer| timer.gap);
+    let partial = (gaps().all(|gap| gap.is_some()) && gaps().contains(&Some(Gap::SomeRanks)))
+        .then_some("Times are from the ranks that reported them, not from all.");
+    let groups = (part.structure == Structure::SideBySide).then(|| groups(part, timers, style));
+    let clocks = groups.into_iter().chain((!part.is_gpu_profile()).then(|| clocks(timers, style))).flatten();
+    overlap.into_iter().chain(partial).chain(legend).map(|text| Some(text.to_owned())).chain(clocks)
 }
 
 /// The timers with the most time of their own.
@@ -112,7 +123,7 @@ fn of_each_group(part: &Part, rows: &[TimerRow<'_>], top: usize) -> Vec<TimerId>
 }
 
 /// How to read the `timers` of a part whose groups run side by side.
-pub(crate) fn groups(part: &Part, timers: &[&Timer]) -> Vec<Option<String>> {
+fn groups(part: &Part, timers: &[&Timer], style: Style) -> Vec<Option<String>> {
     let roots = part.timers.iter().filter(|timer| timer.parent().is_none()).collect_vec();
     let on_gpu = roots.iter().filter(|root| root.gauge.clock() == Clock::Device).map(|root| &root.name).collect_vec();
     let sums = match roots.len() {
@@ -122,12 +133,12 @@ pub(crate) fn groups(part: &Part, timers: &[&Timer]) -> Vec<Option<String>> {
     let clocks = (!on_gpu.is_empty()).then(|| format!("Times of {} are the GPU's.", words::list(on_gpu)));
     let has_calls = roots.iter().any(|root| root.gauge.clock() == Clock::Wall) && part.name == "run";
     let first_call = words::when(has_calls, "Any host call may wait for the GPU, and the first may start it.");
-    let has_long_names = timers.iter().any(|timer| short_names::is_long(&timer.name));
+    let has_long_names = !style.is_report && timers.iter().any(|timer| short_names::is_long(&timer.name));
     vec![sums, clocks, first_call, words::when(has_long_names, "Long names are whole with --format csv.")]
 }
 
 /// A sentence for each clock but the wall's.
-fn clocks(timers: &[&Timer]) -> Vec<Option<String>> {
+fn clocks(timers: &[&Timer], style: Style) -> Vec<Option<String>> {
     let meanings = [
         (Clock::Cpu, "CPU time, which leaves out time asleep"),
         (Clock::Device, "time on the GPU"),
@@ -141,27 +152,11 @@ fn clocks(timers: &[&Timer]) -> Vec<Option<String>> {
             (_, 0) => Some(format!("Times are {meaning}.")),
             (_, 1..=3) => Some(format!("Except for {}, times are {meaning}.", names(&others))),
             (1..=3, _) => Some(format!("{}: {meaning}.", names(&own))),
+            _ if style.is_report => Some(format!("Some times are {meaning}; the column `clock` says which.")),
             _ => Some(format!("Some times are {meaning}; the column `clock` of the table `timers` says which.")),
         }
     };
     meanings.map(sentence).into()
-}
-
-/// For a page that can sort and search them.
-pub fn sortable(rows: &[TimerRow<'_>]) -> Table {
-    Table::of("timers", rows)
-        .text("timer", |row| row.timer.name.clone())
-        .real("share", Unit::Share, TimerRow::share)
-        .real("calls", Unit::Count, |row| row.timer.calls())
-        .seconds("min", |row| row.timer.min())
-        .seconds("mean", |row| row.timer.mean())
-        .seconds("max", |row| row.timer.max())
-        .seconds("self", |row| row.timer.exclusive())
-        .real("max/mean", Unit::Ratio, |row| row.timer.imbalance())
-        .integer("ranks", |row| row.timer.ranks())
-        .maybe_text("inside", |row| Some(row.part.timers[row.timer.parent()?].name.clone()))
-        .maybe_text("covers only", |row| row.timer.gap.map(Gap::name))
-        .build()
 }
 
 /// The `wanted` timers and those around them, as depth and timer, larger siblings first.

@@ -143,4 +143,5 @@ class Export(Common, Selection, total=False):
 
 class Report(Reading, Series, total=False):
     study: Path
+    unmask: bool
     unit: Unit

@@ -8,6 +8,7 @@ use quick_xml::escape::escape;
 use crate::cells::visible;
 
 pub const FONT_SIZE: f64 = 12.0;
+pub const MARKERS: usize = 5;
 pub const INK: &str = "#222222";
 
 static FONT: LazyLock<ttf_parser::Face<'static>> =
@@ -39,19 +40,6 @@ impl Canvas {
         Self { width, height, shapes: Vec::new() }
     }
 
-    /// Groups what `draw` adds, so that a page can find it by `role` and `number`.
-    pub fn group(&mut self, role: &str, number: usize, draw: impl FnOnce(&mut Self)) {
-        self.shapes.push(format!(r#"<g data-{role}="{number}">"#));
-        draw(self);
-        self.shapes.push("</g>".to_owned());
-    }
-
-    /// An unseen rectangle, given by two opposite corners, with text to show on hover.
-    pub fn tip(&mut self, [(x0, y0), (x1, y1)]: [(f64, f64); 2], text: &str) {
-        let path = format!("M{x0:.1} {y0:.1}H{x1:.1}V{y1:.1}H{x0:.1}z");
-        self.shapes.push(format!(r#"<path d="{path}" fill="transparent" data-tip="{}"/>"#, escape(visible(text))));
-    }
-
     /// `y` is the middle of the text, which is turned by `angle` degrees about its anchor.
     pub fn text(&mut self, (x, y): (f64, f64), text: &str, size: f64, anchor: Anchor, angle: f64) {
         let anchor = ["start", "middle", "end"][anchor as usize];
@@ -63,6 +51,9 @@ impl Canvas {
     }
 
     pub fn line(&mut self, points: &[(f64, f64)], colour: &str, width: f64, dashes: &str) {
+        if points.is_empty() || width == 0.0 {
+            return;
+        }
         self.shapes.push(format!(
             r#"<polyline points="{}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-dasharray="{dashes}" stroke-linejoin="round"/>"#,
             coordinates(points)
@@ -70,22 +61,29 @@ impl Canvas {
     }
 
     pub fn polygon(&mut self, points: &[(f64, f64)], colour: &str) {
-        self.shapes.push(format!(r#"<polygon points="{}" fill="{colour}"/>"#, coordinates(points)));
+        let polygon = || format!(r#"<polygon points="{}" fill="{colour}"/>"#, coordinates(points));
+        self.shapes.extend((!points.is_empty()).then(polygon));
     }
 
     /// Each as two opposite corners. One path keeps the file small, and leaves no seams.
     pub fn rectangles(&mut self, rectangles: impl Iterator<Item = [(f64, f64); 2]>, colour: &str) {
         let path = rectangles.map(|[(x0, y0), (x1, y1)]| format!("M{x0:.2} {y0:.2}H{x1:.2}V{y1:.2}H{x0:.2}z")).join("");
-        self.shapes.push(format!(r#"<path d="{path}" fill="{colour}"/>"#));
+        self.shapes.extend((!path.is_empty()).then(|| format!(r#"<path d="{path}" fill="{colour}"/>"#)));
     }
 
-    /// Shapes differ as well as colours, for print and for colour-blind readers.
-    pub fn marker(&mut self, (x, y): (f64, f64), shape: usize, colour: &str) {
-        let (corners, turn, radius) =
-            [(16, 0.0, 3.6), (4, 0.5, 4.6), (3, 0.0, 5.0), (4, 0.0, 4.8), (3, 0.5, 5.0)][shape % 5];
-        let angles = (0..corners).map(|corner| std::f64::consts::TAU * (f64::from(corner) + turn) / f64::from(corners));
-        self.polygon(&angles.map(|angle| (x + radius * angle.sin(), y - radius * angle.cos())).collect_vec(), colour);
+    pub fn marker(&mut self, (x, y): (f64, f64), number: usize, size: f64, colour: &str) {
+        let corners = marker(number).filter(|_| size > 0.0).map(|(across, down)| (x + size * across, y + size * down));
+        self.polygon(&corners.collect_vec(), colour);
     }
+}
+
+/// The corners of a curve's marker. Shapes differ as well as colours, for print and for colour-blind readers.
+pub fn marker(number: usize) -> impl Iterator<Item = (f64, f64)> {
+    let shapes: [_; MARKERS] = [(16, 0.0, 3.6), (4, 0.5, 4.6), (3, 0.0, 5.0), (4, 0.0, 4.8), (3, 0.5, 5.0)];
+    let (corners, turn, radius) = shapes[number % MARKERS];
+    let angles =
+        (0..corners).map(move |corner| std::f64::consts::TAU * (f64::from(corner) + turn) / f64::from(corners));
+    angles.map(move |angle| (radius * angle.sin(), -radius * angle.cos()))
 }
 
 fn coordinates(points: &[(f64, f64)]) -> String {

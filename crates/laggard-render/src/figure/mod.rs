@@ -2,10 +2,13 @@
 
 mod canvas;
 mod lines;
-mod scale;
+pub(crate) mod placed;
+pub(crate) mod scale;
 
 use laggard_page::Chart;
 use resvg::{tiny_skia, usvg};
+
+pub(crate) use self::canvas::{MARKERS, marker};
 
 /// Enough for print at the figure's natural size.
 const PIXELS_PER_UNIT: f32 = 2.5;
@@ -16,12 +19,7 @@ pub struct Error(String);
 
 /// The charts one below the other.
 pub fn svg(charts: &[Chart]) -> String {
-    canvas::stack(charts.iter().map(|chart| lines::draw(chart, false)))
-}
-
-/// For a page: with the values to show on hover, and each series in a group of its own.
-pub(crate) fn interactive_svg(chart: &Chart) -> String {
-    canvas::stack(std::iter::once(lines::draw(chart, true)))
+    canvas::stack(charts.iter().map(lines::draw))
 }
 
 pub fn png(charts: &[Chart]) -> Result<Vec<u8>, Error> {

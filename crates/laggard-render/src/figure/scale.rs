@@ -11,13 +11,17 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// Holds all `values` with a margin. A linear axis with no ticks of its own includes 0.
+    /// Holds all `values` with a margin. A linear axis with no ticks of its own includes 0, unless it is cropped.
     pub fn new(axis: &Axis, values: impl Iterator<Item = f64>) -> Self {
         let drawable = values.filter(|value| value.is_finite() && (!axis.logarithmic || *value > 0.0));
         let (low, high) = drawable.minmax_by(f64::total_cmp).into_option().unwrap_or((1.0, 1.0));
         let (low, high) = if axis.logarithmic {
             let margin = (high / low).powf(0.04).max(if high / low < 1.5 { 1.2 } else { 1.0 });
             ((low / margin).max(f64::MIN_POSITIVE), (high * margin).min(f64::MAX))
+        } else if axis.is_cropped {
+            // Noise of a few parts in a thousand must not fill the frame.
+            let margin = (0.06 * (high - low)).max(0.05 * high.abs() - (high - low) / 2.0).max(f64::MIN_POSITIVE);
+            ((low - margin).max(low.min(0.0)), high + margin)
         } else if axis.ticks.is_empty() && low >= 0.0 {
             (0.0, if high > 0.0 { 1.05 * high } else { 1.0 })
         } else {
@@ -28,6 +32,7 @@ impl Scale {
         if scale.ticks.is_empty() {
             scale.ticks = scale.round_values().into_iter().map(|value| (value, label(value))).collect();
         }
+        scale.ticks.retain(|(value, _)| (low..=high).contains(value));
         scale
     }
 

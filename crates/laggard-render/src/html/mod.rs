@@ -1,150 +1,150 @@
-//! A document as one HTML file that needs nothing else.
+//! A report as one HTML file that needs nothing else. Its views are data, which the script in `browser/` draws.
+
+mod charts;
+mod tables;
+mod views;
 
 use std::io::{self, Write};
 
-use laggard_model::{CallNode, Cell, Column, Table, Values};
-use laggard_page::{Block, Document, Section, TimeUnit};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-use serde_json::{Value, json};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use itertools::Itertools;
+use laggard_page::{Document, TimeUnit, View};
+use maud::{DOCTYPE, PreEscaped, html};
+use rayon::prelude::*;
+use serde_json::{Map, Value};
 
-use crate::cells::{self, Grade, visible};
-use crate::delimited;
-use crate::figure::interactive_svg;
+use crate::cells::visible;
 
-/// Tables of more rows scroll, and can be searched.
-const LONG_TABLE: usize = 25;
-/// The page may load nothing, whatever a name in it says.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
-/// Between the larger elements, so that two pages can be compared line by line.
-const BREAK: &str = "\n";
+/// The page may load nothing and make no markup of text, whatever a name in it says.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; \
+                      require-trusted-types-for 'script'";
+/// Each after those that it imports.
+const MODULES: [&str; 9] = [
+    include_str!("../../browser/src/dom.js"),
+    include_str!("../../browser/src/address.js"),
+    include_str!("../../browser/src/store.js"),
+    include_str!("../../browser/src/pointing.js"),
+    include_str!("../../browser/src/chart.js"),
+    include_str!("../../browser/src/tree.js"),
+    include_str!("../../browser/src/table.js"),
+    include_str!("../../browser/src/section.js"),
+    include_str!("../../browser/src/main.js"),
+];
+/// So many views are made before it is seen whether there is room for more.
+const BATCH: usize = 128;
+/// In bytes of JSON. A bundle is unpacked whole to show one of its views, and a small one packs badly.
+const BUNDLE: usize = 96 << 10;
+/// Bundles stay plain, so that `grep` can read a small report, as long as they come to no more than this.
+const MOST_PLAIN: usize = 400 << 10;
 
-pub fn write_document(out: &mut dyn Write, document: &Document, unit: TimeUnit) -> io::Result<()> {
-    let title = visible(&document.title);
-    let page = html! {
-        (DOCTYPE) (BREAK)
-        html lang="en" {
-            meta charset="utf-8";
-            meta name="viewport" content="width=device-width, initial-scale=1";
-            meta http-equiv="Content-Security-Policy" content=(POLICY);
-            link rel="icon" href="data:,";
-            title { (title) " · Laggard" } (BREAK)
-            style { (PreEscaped(include_str!("page.css"))) } (BREAK)
-            header {
-                h1 { (title) }
-                nav {
-                    @for (at, section) in document.sections.iter().enumerate() {
-                        a href={ "#s" (at) } { (visible(&section.title)) }
-                    }
-                }
-            }
-            (BREAK)
-            main {
-                @for (at, each) in document.sections.iter().enumerate() {
-                    (BREAK) section id={ "s" (at) } { (section(each, unit)?) }
-                }
-            }
-            (BREAK)
-            div id="tip" hidden {} (BREAK)
-            script { (PreEscaped(include_str!("page.js"))) }
+/// Views as a JSON list, or that in gzip and Base64.
+struct Bundle {
+    keys: Vec<String>,
+    text: String,
+}
+
+/// Gathers a report's views, and then writes it.
+pub struct Writer {
+    unit: TimeUnit,
+    bundles: Vec<Bundle>,
+    bytes: usize,
+}
+
+/// JSON in which nothing can end the element around it.
+fn embedded(value: &Value) -> String {
+    value.to_string().replace('<', r"\u003c")
+}
+
+fn packed(json: &str) -> io::Result<String> {
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::new(4));
+    gzip.write_all(json.as_bytes())?;
+    Ok(STANDARD.encode(gzip.finish()?))
+}
+
+/// The modules as one. They need no bundler, since no two declare the same name.
+fn script() -> String {
+    let without_imports = |mut module: &'static str| {
+        while let Some((_, rest)) = module.trim_start().strip_prefix("import ").and_then(|it| it.split_once(";\n")) {
+            module = rest;
         }
+        module
     };
-    writeln!(out, "{}", page.into_string())
+    MODULES.map(without_imports).concat()
 }
 
-fn section(section: &Section, unit: TimeUnit) -> io::Result<Markup> {
-    // Pictures go between the opening words and the tables.
-    let words =
-        section.page.iter().position(|block| matches!(block, Block::Table(_) | Block::Note(_) | Block::Heading(_)));
-    let (before, after) = section.page.split_at(words.unwrap_or(section.page.len()));
-    Ok(html! {
-        h2 { (visible(&section.title)) } (BREAK)
-        @for each in before { (block(each, unit)?) (BREAK) }
-        @for chart in &section.charts { figure { (PreEscaped(interactive_svg(chart))) } (BREAK) }
-        @if !section.tree.is_empty() { (icicle(&section.tree, unit)) (BREAK) }
-        @for each in after { (block(each, unit)?) (BREAK) }
-    })
-}
+impl Writer {
+    pub fn new(unit: TimeUnit) -> Self {
+        Self { unit, bundles: Vec::new(), bytes: 0 }
+    }
 
-fn block(block: &Block, unit: TimeUnit) -> io::Result<Markup> {
-    Ok(match block {
-        Block::Title(text) => html! { p class="lead" { (visible(text)) } },
-        Block::Heading(text) => html! { h3 { (visible(text)) } },
-        Block::Text(text) => html! { p { (visible(text)) } },
-        Block::Note(text) => html! { p class="note" { (visible(text)) } },
-        Block::Facts(facts) | Block::Commands(facts) => html! {
-            dl { @for (label, text) in facts { dt { (visible(label)) } dd { (visible(text)) } } }
-        },
-        Block::Code(lines) => html! { pre { @for line in lines { (visible(line)) "\n" } } },
-        Block::Findings(findings) => html! {
-            ol class="findings" {
-                @for finding in findings {
-                    li {
-                        @if let Some(lead) = finding.lead() { b { (lead) } " " }
-                        (visible(&finding.text)) " " span { (visible(&finding.advice)) }
-                    }
+    /// Adds the view of each subject in turn, until the views so far would take more than `most_bytes`.
+    pub fn add<T: Sync>(
+        &mut self,
+        subjects: &[T],
+        most_bytes: usize,
+        of: impl Fn(&T) -> View + Sync,
+    ) -> io::Result<()> {
+        for batch in subjects.chunks(BATCH) {
+            let written = |view: View| (views::key(&view.subject), embedded(&views::view(&view, self.unit)));
+            let views: Vec<_> = batch.par_iter().map(&of).map(written).collect();
+            for bundle in self.bundled(views)? {
+                if self.bytes + bundle.text.len() > most_bytes {
+                    return Ok(());
                 }
+                self.bytes += bundle.text.len() + bundle.keys.iter().map(|key| key.len() + 8).sum::<usize>();
+                self.bundles.push(bundle);
             }
-        },
-        Block::Table(rows) => table(rows, unit)?,
-    })
-}
-
-fn table(table: &Table, unit: TimeUnit) -> io::Result<Markup> {
-    let is_long = table.len() > LONG_TABLE;
-    // Sorting would take indented rows from their parents.
-    let is_indented = |row| matches!(table.columns[0].cell(row), Cell::Text(text) if text.starts_with(' '));
-    let is_sortable = table.len() > 2 && !(0..table.len()).any(is_indented);
-    let mut csv = Vec::new();
-    delimited::write_table(&mut csv, table, b',')?;
-    Ok(html! {
-        div class={ "table" @if is_long { " long" } } data-name=(visible(&table.name)) {
-            @if is_long { input type="search" placeholder="Search" aria-label="Search this table"; }
-            div class="rows" {
-                table {
-                    thead {
-                        tr {
-                            @for column in &table.columns {
-                                @let heading = cells::heading(column, unit);
-                                th class=[alignment(column)] { @if is_sortable { button { (heading) } } @else { (heading) } }
-                            }
-                        }
-                    }
-                    tbody {
-                        @for row in 0..table.len() {
-                            tr { @for column in &table.columns { (cell(column, row, unit)) } } (BREAK)
-                        }
-                    }
-                }
-            }
-            button class="save" { "Save as CSV" }
-            template { (String::from_utf8_lossy(&csv)) }
         }
-    })
-}
+        Ok(())
+    }
 
-fn alignment(column: &Column) -> Option<&'static str> {
-    matches!(column.values, Values::Text(_)).then_some("text")
-}
+    fn bundled(&self, views: Vec<(String, String)>) -> io::Result<Vec<Bundle>> {
+        let mut bundles: Vec<Bundle> = Vec::new();
+        for (key, json) in views {
+            match bundles.last_mut().filter(|last| last.text.len() + json.len() <= BUNDLE) {
+                Some(last) => {
+                    last.keys.push(key);
+                    last.text.extend([",\n", &json]);
+                }
+                None => bundles.push(Bundle { keys: vec![key], text: json }),
+            }
+        }
+        let ends = bundles.iter().scan(self.bytes, |sum, it| Some(*sum + it.text.len()).inspect(|end| *sum = *end));
+        let plain = ends.take_while(|&end| end <= MOST_PLAIN).count();
+        let finish = |(at, Bundle { keys, text }): (usize, Bundle)| {
+            let list = format!("[{text}]");
+            Ok(Bundle { keys, text: if at < plain { list } else { packed(&list)? } })
+        };
+        bundles.into_par_iter().enumerate().map(finish).collect()
+    }
 
-fn cell(column: &Column, row: usize, unit: TimeUnit) -> Markup {
-    let class = match cells::grade(column, row) {
-        Some(Grade::Good) => Some("good"),
-        Some(Grade::Fair) => Some("fair"),
-        Some(Grade::Poor) => Some("poor"),
-        None => alignment(column),
-    };
-    let sort_key = match column.cell(row) {
-        Cell::Real(value) => Some(format!("{value:.6e}")),
-        Cell::Range(bounds) => Some(format!("{:.6e}", bounds.middle())),
-        Cell::Integer(value) => Some(value.to_string()),
-        _ => None,
-    };
-    html! { td class=[class] data-v=[sort_key] { (cells::text(column, row, unit)) } }
-}
-
-/// The script draws it.
-fn icicle(tree: &[CallNode], unit: TimeUnit) -> Markup {
-    let nodes =
-        tree.iter().map(|node| json!([visible(&node.name), node.parent, node.seconds, unit.format(node.seconds)]));
-    html! { div class="icicle" data-nodes=(Value::from_iter(nodes).to_string()) {} }
+    pub fn write(&self, out: &mut dyn Write, document: &Document) -> io::Result<()> {
+        let places = self.bundles.iter().enumerate().flat_map(|(at, it)| it.keys.iter().map(move |key| (key, at)));
+        let places: Map<_, _> = places.map(|(key, bundle)| (key.clone(), bundle.into())).collect();
+        let title = visible(&document.title);
+        let bundles = self.bundles.iter().format_with("\n", |bundle, write| {
+            write(&html! { script type="text/plain" class="bundle" { (PreEscaped(&bundle.text)) } }.0)
+        });
+        let page = html! {
+            (DOCTYPE) "\n"
+            html lang="en" {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                link rel="icon" href="data:,";
+                title { (title) " · Laggard" } "\n"
+                style { (PreEscaped(include_str!("../../browser/page.css"))) } "\n"
+                main {
+                    noscript { h1 { (title) } p { "Save this file and open it in a browser, with JavaScript on." } }
+                }
+                "\n" script type="application/json" id="index" { (PreEscaped(embedded(&views::index(document, places)))) }
+                "\n" (PreEscaped(bundles.to_string()))
+                "\n" script type="module" { (PreEscaped(script())) }
+            }
+        };
+        writeln!(out, "{}", page.into_string())
+    }
 }

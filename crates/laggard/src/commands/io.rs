@@ -24,7 +24,7 @@ impl Session {
         let data =
             WantedData { usage: false, io_files: Some(present::io::files_shown(style)), ..WantedData::default() };
         let runs = &self.load_with(source, Options { tables, data, ..Options::default() }, &self.plan())?;
-        let report = self.analyse(|notices| io::io(runs, notices))?;
+        let report = self.analyse(|notices| io::io(runs.iter(), notices))?;
         self.deliver(present::io::answer(&report, style))
     }
 }

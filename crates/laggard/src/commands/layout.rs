@@ -86,7 +86,7 @@ impl Session {
             limits: given.limits(),
             own: given.own.clone(),
         };
-        let advice = self.analyse(|notices| layout::layout(runs, &options, notices))?;
+        let advice = self.analyse(|notices| layout::layout(runs.iter(), &options, notices))?;
         self.plot(&given.plot, present::charts(&advice, style))?;
         self.deliver(present::answer(&advice, given.paste, style))
     }

@@ -43,7 +43,7 @@ impl Session {
             let known = runs.iter().flat_map(|run| &run.tables_on_request).unique().join(", ");
             bail!("there is no table {name} here; there are: {}, {known}", present::SUMMARY);
         }
-        self.plot(plot, runs.iter().filter_map(|run| present::timeline(run, style)))?;
+        self.plot(plot, runs.iter().filter_map(|run| present::timeline(run, usize::MAX, style)))?;
         if *print_recipe {
             let RecipeText(recipe) = self.analyse(|_| phases::recipe(&runs))?;
             return self.write(|out| out.write_all(recipe.as_bytes())).map(|()| answer);

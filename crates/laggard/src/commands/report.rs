@@ -1,13 +1,20 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use laggard_analysis::report;
-use laggard_formats::Wanted;
-use laggard_model::TimelineCell;
-use laggard_render::html;
+use itertools::Itertools;
+use laggard_analysis::report::{OfRun, Overview};
+use laggard_formats::{Options, Wanted, WantedData};
+use laggard_model::{Run, TimelineCell};
+use laggard_present::report::{self as present, Budget, Privacy};
+use laggard_render::html::Writer;
 
 use crate::options::Series;
 use crate::{Session, Source};
+
+/// Mail takes 8 MB. Each kind of view is added until the views so far come to its figure, so that all kinds have room.
+const WITH_EXPERIMENTS: usize = 3_000_000;
+const WITH_COMPARISONS: usize = 4_000_000;
+const WITH_RUNS: usize = 7_400_000;
 
 /// The options of [`Session::report`].
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -16,25 +23,58 @@ pub struct Report {
     /// Take the axis, unit and renames from a TOML file, or from the built-in study jedi
     #[arg(long, value_name = "FILE|jedi")]
     pub study: Option<PathBuf>,
+    /// Keep users' names and directories in file names and command lines
+    #[arg(long)]
+    pub unmask: bool,
     /// How the runs form a series.
     #[command(flatten)]
     pub series: Series,
+}
+
+fn timers(run: &Run) -> usize {
+    run.main().map_or(0, |part| part.timers.len())
 }
 
 impl Session {
     /// Writes all that applies to the output file, as one HTML page that needs no network.
     pub fn report(&mut self, source: &Source, baseline: Option<&Source>, given: &Report) -> Result<()> {
         let study = self.follow_study(given.study.as_deref())?;
-        let tables = Wanted::Named([TimelineCell::TABLE, "files"].map(str::to_owned).to_vec());
-        let (runs, options) = &self.load_series(source, tables, &given.series, &study)?;
-        let baseline = &baseline.map(|baseline| self.load_versions(baseline, &study)).transpose()?.unwrap_or_default();
-        let style = self.style(None);
-        let everything = self.analyse(|notices| report::report(runs, baseline, options, notices))?;
-        let mut document = laggard_present::report::document(&everything, &self.diagnostics, style);
-        for section in &mut document.sections {
-            self.short_names.apply(&mut section.page);
-            section.charts.iter_mut().for_each(|chart| self.short_names.apply_to_chart(chart));
-        }
-        self.write(|out| html::write_document(out, &document, style.unit))
+        let (tables, plan) = (Wanted::Named(vec![TimelineCell::TABLE.to_owned()]), given.series.plan(&study, self));
+        let data = WantedData { io_files: Some(present::MOST_FILES), ..WantedData::default() };
+        let runs = &self.load_with(source, Options { tables, data, ..Options::default() }, &plan)?;
+        let options = given.series.resolve(&study, &plan, runs, self);
+        let mut old = baseline.map(|baseline| self.load_versions(baseline, &study)).transpose()?.unwrap_or_default();
+        // Views go by labels, which each side has its own of.
+        old.runs.iter_mut().for_each(|run| run.label = format!("baseline {}", run.label));
+        let overview = self.analyse(|notices| Overview::new(runs, &old, &options, notices))?;
+
+        let paths = [source].into_iter().chain(baseline).flat_map(Source::paths);
+        let paths = paths.map(|path| path.to_string_lossy().into_owned()).collect_vec();
+        let privacy = Privacy::new(&paths, &runs.iter().chain(&*old).collect_vec(), &self.diagnostics, !given.unmask);
+        let unit = self.style(None).unit;
+        let report = present::Report::new(&overview, &self.diagnostics, &self.short_names, privacy, unit);
+        let mut writer = Writer::new(unit);
+        writer.add(
+            &report.against_baseline().into_iter().chain(report.folder()).collect_vec(),
+            usize::MAX,
+            Clone::clone,
+        )?;
+        let entries = overview.survey.entries.iter().filter(|entry| entry.experiment.runs.len() > 1).collect();
+        let entries =
+            Budget::OF_EXPERIMENTS.share(entries, |it| timers(it.experiment.runs[0]) + it.experiment.runs.len());
+        writer.add(&entries, WITH_EXPERIMENTS, |(entry, room)| {
+            report.experiment(entry, &overview.of_experiment(entry), *room)
+        })?;
+        writer.add(&overview.survey.comparisons, WITH_COMPARISONS, |group| report.group(group, options.fold))?;
+        writer.add(&overview.pairs(), WITH_COMPARISONS, |&pair| report.pair(&overview.pair(pair), options.fold))?;
+        writer.add(
+            &Budget::OF_RUNS.share(overview.runs_by_interest(), |run| timers(run)),
+            WITH_RUNS,
+            |(run, room)| {
+                let alone = report.entry_of(run).filter(|entry| entry.experiment.runs.len() == 1);
+                report.run(&OfRun::new(run), alone.map(|entry| overview.of_experiment(entry)).as_ref(), *room)
+            },
+        )?;
+        self.write(|out| writer.write(out, &report.document()))
     }
 }

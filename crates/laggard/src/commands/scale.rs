@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use laggard_analysis::{scale, study};
 use laggard_formats::Wanted;
 use laggard_model::Diagnostic;
-use laggard_page::Answer;
+use laggard_page::{Answer, Chart};
 use laggard_present as present;
 use laggard_present::scale::View;
 use laggard_present::study::Sheet;
@@ -84,7 +84,7 @@ impl Session {
                 })?;
             }
             let axes = if sheet.chart.y.logarithmic { "log" } else { "lin" };
-            self.plot(&Some(directory.join(format!("{axes}_{stem}_timing.png"))), [sheet.chart.clone()])?;
+            self.plot(&Some(directory.join(format!("{axes}_{stem}_timing.png"))), [Chart::Plane(sheet.chart.clone())])?;
         }
         self.diagnostics.push(Diagnostic::note(format!("wrote {} files to {}", 3 * sheets.len(), directory.display())));
         Ok(())

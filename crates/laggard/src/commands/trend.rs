@@ -31,7 +31,7 @@ impl Session {
         let options = trend::Options { pools_all, basis, selection: comparing.timers.selection() };
         let (runs, style) = (&self.load_versions(source, &study)?, self.style(*top));
         let histories = self.analyse(|notices| trend::trend(runs, &options, notices))?;
-        self.plot(plot, histories.iter().map(|history| present::trend::chart(history, style)))?;
+        self.plot(plot, histories.iter().flat_map(|history| present::trend::charts(history, style)))?;
         self.deliver(present::trend::answer(&histories, style))
     }
 }

@@ -1,21 +1,20 @@
-//! A history in words, as a sparkline and as a chart.
+//! A history in words, and as a sparkline.
+
+mod chart;
 
 use itertools::Itertools;
-use laggard_analysis::measures::segments::Segment;
 use laggard_analysis::measures::shifts::Shift;
 use laggard_analysis::policy::{MOST_FINDINGS, SHORTEST_HISTORY};
 use laggard_analysis::trend::History;
 use laggard_catalog::Order;
 use laggard_model::statistics::{median, range};
-use laggard_model::{Table, TableBuilder, Unit, dates, units};
-use laggard_page::{Answer, Axis, Chart, Curve, Point};
+use laggard_model::{Table, TableBuilder, Unit, units};
+use laggard_page::Answer;
 
+pub use self::chart::charts;
 use crate::{Style, findings, words};
 
-/// Timers drawn besides the total.
-const MOST_DRAWN: usize = 3;
 const SPARKLINE_WIDTH: usize = 60;
-const MOST_TICKS: usize = 6;
 
 pub fn answer(histories: &[History<'_>], style: Style) -> Answer {
     let mut answer = Answer::default();
@@ -76,18 +75,25 @@ fn list_quiet(histories: &[&History<'_>], style: Style, answer: &mut Answer) {
     );
     let short = shown.iter().any(|history| !history.is_long_enough());
     let short = short.then(|| format!("Telling a step from noise takes {SHORTEST_HISTORY} runs."));
-    answer.note(words::paragraph([words::more(histories.len(), shown.len(), "--top"), short]));
+    answer.note(words::paragraph([style.more(histories.len(), shown.len(), "--top"), short]));
 }
 
-fn describe(history: &History<'_>, style: Style, answer: &mut Answer) {
-    let (basis, runs) = (&history.basis, &history.basis.runs);
+/// Such as `40 runs on 64 ranks, from 2026-01-05 to 2026-03-02`.
+pub(crate) fn extent(history: &History<'_>) -> String {
+    let runs = &history.basis.runs;
     let size = words::counted(runs[0].ranks.filter(|_| runs.iter().map(|run| run.ranks).all_equal()), "rank");
     let size = size.map_or(String::new(), |size| format!(" on {size}"));
     let [first, last] = [0, runs.len() - 1].map(|run| history.when(run));
     let span = if first == last { format!("on {first}") } else { format!("from {first} to {last}") };
-    answer.title(format!("{}: {} runs{size}, {span}", history.name, runs.len()));
+    format!("{} runs{size}, {span}", runs.len())
+}
+
+pub(crate) fn describe(history: &History<'_>, style: Style, answer: &mut Answer) {
+    let (basis, runs) = (&history.basis, &history.basis.runs);
+    answer.title(format!("{}: {}", history.name, extent(history)));
     if !history.is_long_enough() {
-        answer.text(format!("Telling a step from noise takes {SHORTEST_HISTORY} runs; `laggard diff` compares two."));
+        let remedy = style.hint("; `laggard diff` compares two");
+        answer.text(format!("Telling a step from noise takes {SHORTEST_HISTORY} runs{remedy}."));
     } else if history.changes.is_empty() {
         answer.text("The whole run has no step and no drift.");
     }
@@ -100,9 +106,11 @@ fn describe(history: &History<'_>, style: Style, answer: &mut Answer) {
     });
     let noise = format!("Runs vary by about {}.", units::percent(history.noise));
     if history.is_long_enough() {
-        answer.text(words::paragraph([words::more(history.findings.len(), shown.len(), "--top"), Some(noise), spikes]));
+        answer.text(words::paragraph([style.more(history.findings.len(), shown.len(), "--top"), Some(noise), spikes]));
     }
-    answer.heading(sparkline(&basis.totals, style));
+    if !style.is_report {
+        answer.heading(sparkline(&basis.totals, style));
+    }
     let of_run = history.changes.iter().filter(|it| it.is_step() && history.dates.is_some()).rev().take(shown.len());
     let first_runs =
         of_run.map(|it| format!("{} at {}", history.when(it.shift.runs.start), runs[it.shift.runs.start].label));
@@ -122,7 +130,7 @@ fn describe(history: &History<'_>, style: Style, answer: &mut Answer) {
         first_runs,
         Some(order),
         Some(words::measure(basis)),
-        words::lengths(&basis.lengths),
+        words::lengths(&basis.lengths, style),
     ]));
 }
 
@@ -156,7 +164,7 @@ fn display(history: &History<'_>, heading: &str, shifts: &[Shift], style: Style,
             .real("ratio", Unit::Ratio, |shift| shift.ratio())
             .build(),
     );
-    answer.note(words::paragraph([words::more(shifts.len(), shown.len(), "--top")]));
+    answer.note(words::paragraph([style.more(shifts.len(), shown.len(), "--top")]));
 }
 
 fn table<'t>(name: &str, history: &'t History<'_>, shifts: &'t [Shift]) -> TableBuilder<'t, Shift> {
@@ -172,43 +180,4 @@ fn table<'t>(name: &str, history: &'t History<'_>, shifts: &'t [Shift]) -> Table
         .seconds("change", Shift::change)
         .maybe_text("date", |shift| date(history, shift.runs.start))
         .text("experiment", |_| &history.name)
-}
-
-/// Runs are evenly spaced, since they come in bursts, and the ticks have their dates.
-fn axis(history: &History<'_>) -> Axis {
-    let Some(all) = &history.dates else { return Axis { label: "run".to_owned(), ..Axis::default() } };
-    let runs = (0..MOST_TICKS).map(|tick| tick * (all.len() - 1) / (MOST_TICKS - 1)).dedup().collect_vec();
-    let days_tell = runs.iter().map(|&run| dates::day(&all[run])).dedup().count() > runs.len() / 2;
-    let label = |date: &str| if days_tell { dates::day(date).to_owned() } else { date[..16].replace('T', " ") };
-    let ticks = runs.into_iter().map(|run| ((run + 1) as f64, label(&all[run]))).collect();
-    Axis { label: "runs, by date".to_owned(), ticks, ..Axis::default() }
-}
-
-pub fn chart(history: &History<'_>, Style { unit, .. }: Style) -> Chart {
-    let basis = &history.basis;
-    let curve = |name: &str, times: &mut dyn Iterator<Item = (usize, f64)>| {
-        let points = times.map(|(run, time)| Point { x: (run + 1) as f64, y: unit.convert(time), spread: None });
-        Curve { name: name.to_owned(), points: points.collect(), ..Curve::default() }
-    };
-    let ends = |segment: &Segment| [(segment.runs.start + 1, segment.start), (segment.runs.end, segment.end)];
-    let guide = history.levels.segments.iter().flat_map(ends).map(|(run, log)| (run as f64, unit.convert(log.exp())));
-    let total =
-        Curve { guide: guide.collect(), ..curve(basis.total_name(), &mut basis.totals.iter().copied().enumerate()) };
-    let shifts = [true, false].into_iter().flat_map(|are_steps| history.shifts(are_steps));
-    let largest = shifts.sorted_by(|a, b| b.change().abs().total_cmp(&a.change().abs()));
-    let causes = largest.filter_map(|shift| shift.row).unique().take(MOST_DRAWN);
-    let causes = causes
-        .map(|row| curve(&basis.rows()[row].name, &mut basis.times(row, 0..basis.runs.len(), basis.measure.stat)));
-    let curves = std::iter::once(total).chain(causes).collect_vec();
-    // A small timer's step would not show beside the total on a linear axis.
-    let logarithmic =
-        curves.iter().flat_map(|curve| &curve.points).any(|point| point.y < 0.1 * unit.convert(basis.totals[0]));
-    Chart {
-        title: history.name.clone(),
-        x: axis(history),
-        y: Axis { label: format!("time ({})", unit.symbol()), logarithmic, ticks: Vec::new() },
-        curves,
-        guide_name: "fitted level".to_owned(),
-        ..Chart::default()
-    }
 }

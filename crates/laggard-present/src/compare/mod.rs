@@ -1,13 +1,16 @@
 //! Experiments side by side at each size.
 
+mod chart;
+
 use itertools::Itertools;
 use laggard_analysis::compare::{Comparison, Contender, Gap};
 use laggard_analysis::measures::changes::Change;
 use laggard_analysis::measures::point::{Fold, Point};
 use laggard_catalog::factors;
 use laggard_model::{Table, Unit, units};
-use laggard_page::{self as page, Answer, Axis, Block, Chart, Conclusion, Curve, Explanation, Fill};
+use laggard_page::{Answer, Block, Conclusion, Explanation};
 
+pub use self::chart::chart;
 use crate::energy::Energies;
 use crate::{Style, diff, findings, words};
 
@@ -21,6 +24,10 @@ struct Names {
 }
 
 impl Names {
+    fn lead(&self) -> String {
+        if self.shared.is_empty() { String::new() } else { format!("{}: ", self.shared) }
+    }
+
     fn of(comparison: &Comparison<'_>) -> Self {
         let parts = comparison.contenders.iter().map(|one| one.name.split('/').collect_vec()).collect_vec();
         let is_shared = |part: &&&str| parts.iter().all(|own| own.contains(part));
@@ -86,6 +93,7 @@ fn gap_in_words(
         run: Some(sides.runs()[1].label.clone()),
         timer: timer.map(|timer| timer.name.to_name()),
         origin: timer.map(|timer| timer.origin.clone()),
+        link: Some(findings::place_of_timer(sides.runs()[1], timer)),
         explanation: Explanation {
             rule: "Of the sizes at which two experiments differ by more than noise, this has the widest gap."
                 .to_owned(),
@@ -98,6 +106,10 @@ fn gap_in_words(
 /// Its widest gap, with the experiments' whole names.
 pub(crate) fn widest_gap(comparison: &Comparison<'_>, style: Style) -> Option<Conclusion> {
     gap_in_words(comparison, comparison.gaps.first()?, |at| comparison.contenders[at].name.clone(), style)
+}
+
+pub(crate) fn verdict(comparison: &Comparison<'_>) -> String {
+    who_wins(comparison, &Names::of(comparison))
 }
 
 fn who_wins(comparison: &Comparison<'_>, names: &Names) -> String {
@@ -217,32 +229,41 @@ fn explanation(comparison: &Comparison<'_>, gap: &Gap<'_>, names: &Names, style:
         .build()
 }
 
-fn describe(comparison: &Comparison<'_>, fold: Fold, style: Style, answer: &mut Answer) {
+pub(crate) fn title(comparison: &Comparison<'_>) -> String {
+    let names = Names::of(comparison);
+    match &comparison.contrast.factor {
+        None if names.own.len() > 2 => format!("{}{} configurations", names.lead(), names.own.len()),
+        _ => format!("{}{} against {}", names.lead(), words::list(&names.own[1..]), names.own[0]),
+    }
+}
+
+pub(crate) fn describe(comparison: &Comparison<'_>, fold: Fold, style: Style, answer: &mut Answer) {
     let (names, basis) = (Names::of(comparison), &comparison.basis);
-    let lead = if names.shared.is_empty() { String::new() } else { format!("{}: ", names.shared) };
-    answer.title(match &comparison.contrast.factor {
-        Some(_) => format!("{lead}{} against {}", words::list(&names.own[1..]), names.own[0]),
-        None => format!("{lead}{} configurations", names.own.len()),
-    });
+    answer.title(title(comparison));
     answer.note(words::paragraph([
         words::when(
             !comparison.is_one_allocation(),
             "Their sizes differ, and nothing says that they had the same share of the machine.",
         ),
-        words::lengths(&basis.lengths),
+        words::lengths(&basis.lengths, style),
     ]));
     answer.text(words::paragraph([Some(who_wins(comparison, &names)), who_saves(comparison, &names)]));
     let gaps =
         comparison.gaps.iter().filter_map(|gap| gap_in_words(comparison, gap, |at| names.own[at].clone(), style));
     for (at, gap) in gaps.enumerate() {
         answer.page.extend((at == 0).then(|| Block::Text(gap.text.clone())));
-        answer.findings.push(Conclusion { text: format!("{lead}{}", gap.text), ..gap });
+        answer.findings.push(Conclusion { text: format!("{}{}", names.lead(), gap.text), ..gap });
     }
     answer.display(match &comparison.axis {
         Some(axis) if names.own.len() <= MOST_SIDE_BY_SIDE => side_by_side(comparison, axis, &names),
         _ => ranked(comparison, &names),
     });
-    comparison.gaps.first().into_iter().for_each(|gap| answer.display(explanation(comparison, gap, &names, style)));
+    if let Some(gap) = comparison.gaps.first() {
+        let causes = explanation(comparison, gap, &names, style);
+        let more = style.more(gap.difference.causes().count(), causes.len(), "--top").filter(|_| style.is_report);
+        answer.display(causes);
+        answer.note(words::paragraph([more]));
+    }
     let noise = comparison.noise().map_or("Nothing was repeated, so the noise is unknown.".to_owned(), |noise| {
         format!("{} They usually span {}.", words::fold(fold), units::percent(noise))
     });
@@ -253,7 +274,7 @@ fn describe(comparison: &Comparison<'_>, fold: Fold, style: Style, answer: &mut 
         .as_ref()
         .filter(|factor| *factor != factors::SIDE && !factor.starts_with("path"))
         .map(|factor| format!("They differ in {factor}."));
-    let others = (!others.is_empty()).then(|| {
+    let others = (!others.is_empty() && !style.is_report).then(|| {
         format!(
             "They can be compared another way with {}.",
             others.iter().map(|name| words::flag("over", name)).join(" or ")
@@ -315,40 +336,4 @@ pub fn answer(comparisons: &[Comparison<'_>], fold: Fold, style: Style) -> Answe
         tables(comparison).into_iter().for_each(|table| answer.add_table(table));
     }
     answer
-}
-
-/// A curve for each experiment; a bar for each where they have one size.
-pub fn chart(comparison: &Comparison<'_>, Style { unit, .. }: Style) -> Chart {
-    let (Names { shared: title, own: names }, label) = (Names::of(comparison), format!("time ({})", unit.symbol()));
-    let Some(axis) = &comparison.axis else {
-        let ranking = comparison.ranking(1.0);
-        let bar = |(place, (_, point)): (usize, &(usize, &Point))| page::bar(place, unit.convert(point.time));
-        let ticks = ranking.iter().enumerate().map(|(place, (at, _))| (-(place as f64), names[*at].clone())).collect();
-        let fills = vec![Fill { name: String::new(), rectangles: ranking.iter().enumerate().map(bar).collect() }];
-        return Chart {
-            title,
-            x: Axis { label, ..Axis::default() },
-            y: Axis { ticks, ..Axis::default() },
-            fills,
-            ..Chart::default()
-        };
-    };
-    let point = |point: &Point| page::Point {
-        x: point.size,
-        y: unit.convert(point.time),
-        spread: (point.runs.len() > 1).then(|| unit.convert_bounds(point.spread)),
-    };
-    let curve = |(one, name): (&Contender, String)| Curve {
-        name,
-        points: one.points.iter().map(point).collect(),
-        ..Curve::default()
-    };
-    let ticks = comparison.sizes().into_iter().map(|size| (size, units::count(size))).collect();
-    Chart {
-        title,
-        x: Axis { label: axis.name.clone(), logarithmic: true, ticks },
-        y: Axis { label, logarithmic: true, ticks: Vec::new() },
-        curves: comparison.contenders.iter().zip(names).map(curve).collect(),
-        ..Chart::default()
-    }
 }
