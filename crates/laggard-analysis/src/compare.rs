@@ -153,6 +153,18 @@ impl<'a> Comparison<'a> {
         self.axis.is_some() || runs().map(share).all_equal() && runs().filter_map(|run| run.gpus).all_equal()
     }
 
+    /// Whether the times of the widest gap's experiments are never as close as a setting or a machine would leave them.
+    pub fn may_be_unlike_work(&self) -> bool {
+        let states_problem = |run: &&Run| factors::PROBLEM.iter().any(|name| factors::value(run, name).is_some());
+        let most =
+            if self.basis.runs.iter().all(states_problem) { policy::MOST_BY_A_SETTING } else { policy::UNLIKE_REPEATS };
+        self.gaps.first().is_some_and(|gap| {
+            let mut ratios =
+                self.contenders[gap.fast.max(gap.slow)].points.iter().filter_map(|point| self.ratio(point));
+            ratios.all(|ratio| ratio.ln().abs() >= most.ln())
+        })
+    }
+
     fn gap(&self, contender: usize, options: &Options) -> Option<Gap<'a>> {
         let (point, ratio) = self.widest(contender)?;
         let (fast, slow) = if ratio > 1.0 { (0, contender) } else { (contender, 0) };

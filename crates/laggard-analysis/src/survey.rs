@@ -175,17 +175,7 @@ impl<'a> Survey<'a> {
     /// unlike problems.
     pub fn notable_comparisons(&self) -> impl Iterator<Item = &Comparison<'a>> {
         let width = |one: &Comparison<'_>| Some(one.gaps.first()?.difference.ratio());
-        let is_like_work = |one: &&Comparison<'_>| {
-            let others = one.gaps.iter().take(1).map(|gap| &one.contenders[gap.fast.max(gap.slow)]);
-            let ratios = others.flat_map(|other| &other.points).filter_map(|point| one.ratio(point));
-            let is_stated = one
-                .basis
-                .runs
-                .iter()
-                .all(|run| factors::PROBLEM.iter().any(|name| factors::value(run, name).is_some()));
-            let most = if is_stated { policy::MOST_BY_A_SETTING } else { policy::UNLIKE_REPEATS };
-            one.is_one_allocation() && ratios.map(|ratio| ratio.ln().abs()).any(|log| log < most.ln())
-        };
+        let is_like_work = |one: &&Comparison<'_>| one.is_one_allocation() && !one.may_be_unlike_work();
         let notable =
             self.comparisons.iter().filter(|one| width(one) > Some(1.0 + policy::LEAST_SHARE)).filter(is_like_work);
         notable.sorted_by(|a, b| descending(width(a), width(b)))

@@ -1,4 +1,4 @@
-use crate::{Name, Timer, TimerId};
+use crate::{Gap, Name, Timer, TimerId};
 
 /// How a part's timers relate, which decides whether their times may be added.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,6 +92,15 @@ impl Part {
     }
 
     /// The first timer called `name`.
+    /// What a timer's mean counts for in a mean over the run's `ranks`, or over those that reported if not all did.
+    pub fn weight(&self, timer: &Timer, ranks: Option<u32>) -> f64 {
+        let whole = self.whole.map(|id| &self.timers[id]).filter(|whole| whole.gap == Some(Gap::SomeRanks));
+        match whole.and_then(Timer::ranks) {
+            Some(reported) => timer.ranks().map_or(1.0, |own| (f64::from(own) / f64::from(reported)).min(1.0)),
+            None => timer.share_of(ranks),
+        }
+    }
+
     pub fn find(&self, name: &str) -> Option<TimerId> {
         self.timers.iter().position(|timer| timer.name == name)
     }

@@ -17,8 +17,10 @@ pub struct Document {
 /// What stands in the place of a view that the report lacks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Absences {
-    /// For a run or an experiment.
-    pub view: String,
+    /// For an address that names nothing, where every run and experiment has its view,
+    pub unknown: String,
+    /// and where some were left out.
+    pub left_out: String,
     pub comparison: String,
     pub of_unlike_programs: String,
 }

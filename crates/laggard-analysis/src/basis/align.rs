@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 use laggard_model::{Name, Part, Run, Timer, TimerId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::occurrences::Occurrences;
 
@@ -15,6 +15,9 @@ const SHORTEST_CUT: usize = 30;
 
 /// New names of timers, by their old ones.
 pub type Renames = BTreeMap<String, String>;
+
+/// A name that is in more places is told from this many of them.
+const MOST_NAMESAKES: usize = 200;
 
 /// One timer across the runs.
 #[derive(Clone)]
@@ -42,7 +45,8 @@ pub struct Aligned<'a> {
     pub rows: Vec<AlignedTimer<'a>>,
     /// By run.
     timers: Vec<&'a [Timer]>,
-    repeated_names: OnceLock<FxHashSet<Name>>,
+    /// The rows of each name.
+    namesakes: OnceLock<FxHashMap<Name, Vec<usize>>>,
 }
 
 /// The rows of the timers that print alike, and how many of them the run in hand has taken.
@@ -73,7 +77,7 @@ impl<'a> Aligned<'a> {
         let parts = || runs.iter().enumerate().filter_map(|(at, run)| Some((at, run.main()?)));
         let by_path = parts().all(|(_, part)| part.structure.goes_by_path());
         let timers = runs.iter().map(|run| run.main().map_or(&[][..], |part| &part.timers)).collect();
-        let mut aligned = Aligned { rows: Vec::new(), timers, repeated_names: OnceLock::new() };
+        let mut aligned = Aligned { rows: Vec::new(), timers, namesakes: OnceLock::new() };
         let mut rows_of_key: FxHashMap<(Option<usize>, &str), Alike> = FxHashMap::default();
         for (run, part) in parts() {
             let mut row_of_timer = vec![0; part.timers.len()];
@@ -157,15 +161,22 @@ impl<'a> Aligned<'a> {
         std::iter::successors(self.rows[row].parent, |&outer| self.rows[outer].parent)
     }
 
-    /// A row's name, led by its parent's if another row has the same.
+    /// A row's name, led by the nearest timer around it that tells it from the rows of the same name.
     pub fn unique_name(&self, row: usize) -> Name {
-        let AlignedTimer { name, parent, .. } = &self.rows[row];
-        let repeated =
-            || self.repeated_names.get_or_init(|| self.rows.iter().map(|row| row.name.clone()).duplicates().collect());
-        match parent.filter(|_| repeated().contains(name)) {
-            Some(parent) => [&*self.rows[parent].name, name].join(Part::PATH_SEPARATOR).into(),
-            None => name.clone(),
-        }
+        let namesakes = self.namesakes.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            self.rows.iter().enumerate().for_each(|(at, row)| by_name.entry(row.name.clone()).or_default().push(at));
+            by_name
+        });
+        let line = |row| std::iter::once(row).chain(self.ancestors(row)).map(|at: usize| &*self.rows[at].name);
+        let others = namesakes[&self.rows[row].name].iter().filter(|&&other| other != row).take(MOST_NAMESAKES);
+        let shared = others.map(|&other| line(row).zip(line(other)).take_while(|(a, b)| a == b).count()).max();
+        let names = line(row).take(shared.map_or(1, |shared| shared + 1)).collect_vec();
+        let names = match names[..] {
+            [name, _, .., outer] => vec![outer, "…", name],
+            _ => names.into_iter().rev().collect(),
+        };
+        names.join(Part::PATH_SEPARATOR).into()
     }
 
     /// Joins timers that moved in the tree, are spelled differently or were cut short. That is safe

@@ -145,12 +145,15 @@ pub enum Cause<'a> {
         first: f64,
         to: Size,
         last: f64,
+        is_mean: bool,
     },
+    /// In this and the last, `is_mean` says that the times are means, where the series goes by longer ones.
     DoesNotScale {
         name: Name,
         at: Size,
         last: f64,
         ideal: f64,
+        is_mean: bool,
     },
     /// Of the timers' means, added up. The one that loses most is named first.
     DoNotScale {

@@ -222,9 +222,10 @@ fn of_timers<'a>(series: &Series<'a>, losses: &[Loss], kindred: &Kindred<'a>) ->
     let goes_by_mean = (timer.kind.may_wait() || timer.kind == Kind::Mixed) && timer.mean().is_some();
     let (stat, lost) = if goes_by_mean { (Stat::Mean, loss.blame.mean) } else { (loss.blame.stat, loss.blame.seconds) };
     let (first, last) = (series.time(row, series.first(), stat), series.time(row, series.last(), stat)?);
+    let is_mean = stat == Stat::Mean && loss.last > Some(1.01 * last);
     Some(match first.filter(|first| last > policy::GROWS * first) {
-        Some(first) => Cause::Grows { name, from: size(series, series.first()), first, to: at, last },
-        None => Cause::DoesNotScale { name, at, last, ideal: last - lost },
+        Some(first) => Cause::Grows { name, from: size(series, series.first()), first, to: at, last, is_mean },
+        None => Cause::DoesNotScale { name, at, last, ideal: last - lost, is_mean },
     })
 }
 

@@ -11,7 +11,7 @@ pub fn adds_up(part: &Part) -> bool {
 /// Timers with no time are left out, and what is inside them moves up. Of groups that run side by side, only the
 /// measured one is kept, or else the first.
 pub fn of<'a>(run: &'a Run, part: &'a Part) -> CallTree<'a> {
-    let share = |timer: &Timer| timer.share_of(run.ranks);
+    let share = |timer: &Timer| part.weight(timer, run.ranks);
     let (mut nodes, mut node_of) = (Vec::<CallNode>::new(), vec![None; part.timers.len()]);
     let kept = part.measured().unwrap_or(0);
     for id in part.outermost_first().into_iter().filter(|&id| part.group_of(id).is_none_or(|group| group == kept)) {

@@ -109,7 +109,12 @@ pub(crate) fn widest_gap(comparison: &Comparison<'_>, style: Style) -> Option<Co
 }
 
 pub(crate) fn verdict(comparison: &Comparison<'_>) -> String {
-    who_wins(comparison, &Names::of(comparison))
+    words::paragraph([doubt(comparison), Some(who_wins(comparison, &Names::of(comparison)))])
+}
+
+/// For a comparison that its reader did not ask for by name.
+pub(crate) fn doubt(comparison: &Comparison<'_>) -> Option<String> {
+    words::when(comparison.may_be_unlike_work(), "Some times are so far apart that they may be of unlike work.")
 }
 
 fn who_wins(comparison: &Comparison<'_>, names: &Names) -> String {

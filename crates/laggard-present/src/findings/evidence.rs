@@ -4,7 +4,7 @@ use laggard_analysis::findings::{Cause, Culprit, Family, Finding, PopFactor};
 use laggard_analysis::measures::changes::Reason;
 use laggard_analysis::measures::efficiency::Metrics;
 use laggard_analysis::policy;
-use laggard_model::{Kind, Name, Phase, Role, units};
+use laggard_model::{Kind, Name, Phase, Role, Timer, units};
 
 use super::{balance, coupled, phrase, time_sinks};
 use crate::{Style, words};
@@ -54,6 +54,11 @@ fn scaling(time: f64, ideal: f64) -> &'static str {
 }
 
 /// `names` starts with that of the `lead`.
+/// The tables beside a finding have the slowest rank's times.
+fn on_average(is_mean: bool) -> &'static str {
+    if is_mean { " on average" } else { "" }
+}
+
 fn members(Culprit { name, before, after }: &Culprit, names: &[Name], style: Style) -> String {
     let (verb, others) = (if *after > policy::GROWS * before { "grows" } else { "goes" }, words::list(&names[1..]));
     let (before, after, others) = (style.time(*before), style.time(*after), others.trim_end_matches('.'));
@@ -79,6 +84,7 @@ pub fn evidence(finding: &Finding<'_>, style: Style) -> String {
         Some(all) => format!("{} ({} of the run)", time(seconds), units::percent(seconds / all)),
         None => time(seconds),
     };
+    let is_uneven = finding.timer.and_then(Timer::imbalance) > Some(1.01);
     match &finding.cause {
         Cause::SlowNodes { nodes, lag } => balance::slow_nodes(finding, nodes, *lag, style),
         Cause::Stragglers { ranks, host, lag } => balance::stragglers(finding, ranks, host.as_ref(), *lag, style),
@@ -180,29 +186,32 @@ pub fn evidence(finding: &Finding<'_>, style: Style) -> String {
         Cause::Computation { at, ratio } => {
             format!("Computation does not scale: at {} it takes {ratio:.2} times the ideal.", words::size(at))
         }
-        Cause::Grows { name, from, first, to, last } => {
+        Cause::Grows { name, from, first, to, last, is_mean } => {
             format!(
-                "{name} grows from {} at {} to {} at {}.",
+                "{name} grows from {} at {} to {} at {}{}.",
                 time(first),
                 words::size(from),
                 time(last),
-                words::size(to)
+                words::size(to),
+                on_average(*is_mean)
             )
         }
-        Cause::DoesNotScale { name, at, last, ideal } => {
+        Cause::DoesNotScale { name, at, last, ideal, is_mean } => {
             format!(
-                "{name} {}: it takes {} at {}, against an ideal {}.",
+                "{name} {}: it takes {}{} at {}, against an ideal {}.",
                 scaling(*last, *ideal),
                 time(last),
+                on_average(*is_mean),
                 words::size(at),
                 time(ideal)
             )
         }
         Cause::DoNotScale { family: kind, names, at, last, ideal, lead } => format!(
-            "{} {}: it takes {} at {}, against an ideal {}. {}",
+            "{} {}: it takes {}{} at {}, against an ideal {}. {}",
             family(kind),
             scaling(*last, *ideal),
             time(last),
+            on_average(is_uneven),
             words::size(at),
             time(ideal),
             members(lead, names, style)
@@ -227,7 +236,8 @@ pub fn evidence(finding: &Finding<'_>, style: Style) -> String {
             words::paragraph([Some(lead), others])
         }
         Cause::Waits { name, at, last, ideal } => {
-            format!("Ranks wait in {name} for {} at {}, against an ideal {}.", time(last), words::size(at), time(ideal))
+            let (mean, at) = (on_average(is_uneven), words::size(at));
+            format!("Ranks wait in {name} for {}{mean} at {at}, against an ideal {}.", time(last), time(ideal))
         }
         Cause::Outgrows { name, from, first, to, last, in_loop, culprit: grown, .. } => format!(
             "{} ({name}) goes from {} at {} to {} at {}{}. The steps take {} there, and the series' times are theirs.",
@@ -260,7 +270,8 @@ pub fn evidence(finding: &Finding<'_>, style: Style) -> String {
             format!("{name} went from {} to {}, through {}.", time(old), time(new), reason(*why, new > old))
         }
         Cause::SlowerTogether { family: kind, names, old, new, lead } => {
-            format!("{} went from {} to {}. {}", family(kind), time(old), time(new), members(lead, names, style))
+            let (mean, members) = (on_average(is_uneven), members(lead, names, style));
+            format!("{} went from {} to {}{mean}. {members}", family(kind), time(old), time(new))
         }
         Cause::Appeared { name, seconds, gone } => {
             let gone = gone.as_ref().filter(|(_, old)| *old > 0.1 * seconds);

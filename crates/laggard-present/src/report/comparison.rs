@@ -49,7 +49,7 @@ impl<'r, 'a> Report<'r, 'a> {
     pub fn group(&self, comparison: &Comparison<'_>, fold: Fold) -> View {
         let mut draft = self.draft(self.subject_of_group(comparison), &compare::title(comparison), Room::AMPLE);
         draft.style.top = Some(20);
-        side_by_side(comparison, fold, draft.open(titles::OVERVIEW));
+        side_by_side(comparison, fold, draft.open(titles::OVERVIEW).note([compare::doubt(comparison)]));
         draft.push([to_experiments(self.members(comparison))]);
         self.finish(draft)
     }
@@ -67,7 +67,7 @@ impl<'r, 'a> Report<'r, 'a> {
             Ok(comparison) => {
                 let unlike =
                     format!("They differ in {}, so their times may be of unlike work.", words::list(&of_problem));
-                draft.note([(!of_problem.is_empty()).then_some(unlike)]);
+                draft.note([(!of_problem.is_empty()).then_some(unlike).or_else(|| compare::doubt(comparison))]);
                 side_by_side(comparison, fold, &mut draft);
             }
             Err(error) => _ = draft.block(Block::Text(format!("They cannot be compared. {}", why_not(error)))),

@@ -1,7 +1,7 @@
 //! A view, put together from the pages that the commands print.
 
 use itertools::Itertools;
-use laggard_analysis::Error;
+use laggard_analysis::{Error, NoEfficiency};
 use laggard_model::{Cell, Diagnostic, Table};
 use laggard_page::{Answer, Block, Card, Chart, Conclusion, Element, Link, Listing, Section, Subject, View};
 
@@ -15,24 +15,27 @@ pub struct Draft {
     pub style: Style,
 }
 
-/// Such as `Ranks of np64`.
+/// The card around it says which run or experiment is meant.
 fn link_text(link: &Link, here: &Subject) -> String {
-    let section = link.timer.as_deref().or(link.section);
-    match (&link.subject, section) {
-        (subject, Some(section)) if subject == here => format!("See {section}"),
-        (Subject::Run(name) | Subject::Experiment(name), Some(section)) => format!("See {section} in {name}"),
-        (Subject::Run(label), None) => format!("Open the run {label}"),
-        (Subject::Experiment(name), None) => format!("Open the experiment {name}"),
-        _ => "Open the comparison".to_owned(),
+    let whose = match &link.subject {
+        Subject::Run(_) => "the run",
+        Subject::Experiment(_) => "the experiment",
+        _ => "the comparison",
+    };
+    match link.timer.as_deref().or(link.section) {
+        Some(place) if link.subject == *here => format!("See {place}"),
+        Some(place) => format!("See {place} in {whose}"),
+        None => format!("Open {whose}"),
     }
 }
 
 /// Why a question has no answer, for a reader who knows what was asked of which runs.
 fn reason(error: &Error<'_>) -> String {
     match error {
-        Error::NoEfficiency(_, cause) => {
-            format!("they need each rank's MPI time, and {}", messages::no_efficiency(*cause))
+        Error::NoEfficiency(_, NoEfficiency::NoMpiTime) => {
+            "they take each rank's MPI time, as mpiP, TALP and APMPI record it".to_owned()
         }
+        Error::NoEfficiency(_, cause) => messages::no_efficiency(*cause).to_owned(),
         Error::NoRanks(_, cause) => messages::no_ranks(cause),
         Error::NoLayout(_, cause) => messages::no_layout(cause),
         Error::NothingToCompare(_) => "they do not solve one problem at any size that both have".to_owned(),

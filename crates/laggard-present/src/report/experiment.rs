@@ -18,11 +18,15 @@ use crate::{Style, diagnostic, findings, pop, predict, trend, words};
 
 const MOST_BARS: usize = 10;
 
-pub fn history(history: &History<'_>, draft: &mut Draft) {
+pub fn history(history: &History<'_>, note: Option<String>, draft: &mut Draft) {
     let style = Style { top: Some(draft.room.lesser_rows().min(20)), ..draft.style };
+    let size = words::counted(history.basis.runs[0].ranks, "rank").map(|ranks| format!("on {ranks}"));
+    let title = words::paragraph([Some("Each run's time".to_owned()), size]);
     let charts = trend::charts(history, style).into_iter().enumerate();
-    let charts = charts.map(|(at, chart)| if at == 0 { chart.titled(trend::extent(history)) } else { chart });
-    draft.page(page_of(|answer| trend::describe(history, style, answer)), charts);
+    let charts = charts.map(|(at, chart)| if at == 0 { chart.titled(&title) } else { chart });
+    let mut page = page_of(|answer| trend::describe(history, style, answer));
+    page.splice(1..1, note.map(Block::Note));
+    draft.page(page, charts);
 }
 
 pub fn layout(advice: &Advice<'_>, draft: &mut Draft) {
@@ -149,7 +153,7 @@ impl Report<'_, '_> {
         } else if is_series {
             draft.open(titles::HISTORY);
         }
-        histories.iter().for_each(|each| history(each, &mut draft));
+        histories.iter().for_each(|each| history(each, None, &mut draft));
         if found.scaled.is_none() {
             let text = format!("{} of one size", laggard_model::units::plural(runs.len(), "run"));
             draft.page(histories.is_empty().then_some(Block::Title(text)).into_iter().collect(), []);

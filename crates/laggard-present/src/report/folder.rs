@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use laggard_analysis::report::Overview;
 use laggard_analysis::survey::{Entry, MOST_COMPARED, Survey};
-use laggard_model::{Name, Run, Table, units};
+use laggard_model::{Name, Run, Table, Unit};
 use laggard_page::{Block, Card, Element, Link, Listing, Subject, View};
 
 use super::draft::{self, Draft};
@@ -54,16 +54,16 @@ pub fn list_runs(runs: &[&Run], most: usize, draft: &mut Draft) {
     let has_threads = runs.iter().any(|run| run.threads > Some(1));
     let table = Table::of("runs", shown)
         .text("run", |run| &run.label)
-        .maybe_text("experiment", |run| run.experiment.clone().filter(|_| are_mixed))
-        .maybe_text("date", |run| run.date.as_ref().map(|date| date.replace('T', " ")))
-        .integer("nodes", |run| run.nodes)
         .integer("ranks", |run| run.ranks)
+        .seconds("elapsed", |run| run.elapsed)
+        .integer("nodes", |run| run.nodes)
         .integer("threads", |run| run.threads.filter(|_| has_threads))
         .integer("GPUs", |run| run.gpus)
-        .seconds("elapsed", |run| run.elapsed)
-        .real("steps", laggard_model::Unit::Count, |run| run.steps)
-        .real("simulated days", laggard_model::Unit::Count, |run| run.simulated_days)
-        .maybe_text("state", |run| (!run.complete).then_some("incomplete"));
+        .real("steps", Unit::Count, |run| run.steps)
+        .real("simulated days", Unit::Count, |run| run.simulated_days)
+        .maybe_text("date", |run| run.date.as_ref().map(|date| date.replace('T', " ")))
+        .maybe_text("state", |run| (!run.complete).then_some("incomplete"))
+        .maybe_text("experiment", |run| run.experiment.clone().filter(|_| are_mixed));
     let basis = "Elapsed is the whole of each run at its own length, start-up included.";
     let more = draft.style.more(runs.len(), shown.len(), "");
     draft.open(titles::RUNS).push([Element::Listing(draft::listing(table.build()))]);
@@ -110,8 +110,11 @@ impl Report<'_, '_> {
         draft.view.has_data = survey.runs.len() <= MOST_ROWS;
         let (cards, entries) = (self.standing_out(&draft), survey.entries.iter().take(MOST_LISTED).collect_vec());
         draft.open(titles::OVERVIEW).block(Block::Title(survey::headline(survey)));
-        let more_causes = survey.causes.len().checked_sub(MOST_CAUSES).filter(|&more| more > 0).map(|more| {
-            format!("Each experiment's first finding is in the table, with {}.", units::plural(more, "lesser cause"))
+        let more_causes = (survey.causes.len() > MOST_CAUSES).then(|| {
+            let all = survey.causes.len();
+            format!(
+                "Those are the largest {MOST_CAUSES} of {all} causes. The table has each experiment's first finding."
+            )
         });
         match cards.is_empty() {
             true => draft.block(Block::Text(findings::nothing(survey.runs.iter()))),
@@ -128,7 +131,14 @@ impl Report<'_, '_> {
         self.list_comparisons(&mut draft);
         if !histories.is_empty() {
             draft.open(titles::HISTORY);
-            histories.iter().for_each(|history| experiment::history(history, &mut draft));
+            for history in histories {
+                let runs = words::list(history.basis.runs.iter().map(|run| &run.label));
+                experiment::history(
+                    history,
+                    Some(format!("Its runs are {runs}, which only a name or a version tells apart.")),
+                    &mut draft,
+                );
+            }
         }
         layout.iter().for_each(|advice| experiment::layout(advice, &mut draft));
         io.iter().for_each(|jobs| experiment::io(jobs, Style { top: Some(MOST_ROWS), ..self.style }, &mut draft));

@@ -61,7 +61,7 @@ impl<'r, 'a> Report<'r, 'a> {
         Self {
             title: match overview.survey.runs {
                 [run] => run.label.clone(),
-                runs => laggard_catalog::place(runs),
+                runs => privacy.folder().map_or_else(|| laggard_catalog::place(runs), str::to_owned),
             },
             entry_of: runs.collect(),
             diagnostics_of: diagnostics.iter().filter_map(|said| Some((said.file.as_deref()?, said))).into_group_map(),
@@ -94,10 +94,10 @@ impl<'r, 'a> Report<'r, 'a> {
         };
         let experiments = survey.entries.iter().map(|entry| entry.experiment.name.clone()).zip(programs.clone());
         let absences = Absences {
-            view:
-                "This is not in the report. A report of very many runs leaves the details of some out, to stay small \
-                   enough to send; one of fewer runs has them."
-                    .to_owned(),
+            unknown: "This report has nothing of that name.".to_owned(),
+            left_out: "Its details are not in this report, which has too many runs to hold them all and stay small \
+                       enough to send. A report of fewer runs has them."
+                .to_owned(),
             comparison: "These two are not compared here. There are too many pairs for one file, so it has those that \
                          are most alike. A report of fewer experiments has every pair."
                 .to_owned(),

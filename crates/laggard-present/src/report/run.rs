@@ -60,7 +60,7 @@ impl Report<'_, '_> {
         match &found.ranks {
             _ if run.ranks == Some(1) => draft.lacks(titles::RANKS, "It has one rank."),
             Ok(report) => {
-                let charts = ranks::charts(report, style).into_iter().enumerate();
+                let charts = ranks::charts(report, style).into_iter().filter(|_| !report.is_summary).enumerate();
                 let charts = charts.map(|(at, chart)| if at == 0 { chart.titled("Each rank's time") } else { chart });
                 draft
                     .open(titles::RANKS)

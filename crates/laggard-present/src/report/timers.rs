@@ -18,20 +18,23 @@ const MOST_BARS: usize = 10;
 /// Of a run's parts besides the first.
 const MOST_PARTS: usize = 8;
 
-fn is_on_fewer_ranks(timer: &Timer, run: &Run) -> bool {
-    timer.share_of(run.ranks) < 1.0
+fn weight(row: &TimerRow<'_>) -> f64 {
+    row.part.weight(row.timer, row.run.ranks)
+}
+
+/// Such as `on 8 ranks`, for a timer that not all ranks run.
+fn on_ranks(row: &TimerRow<'_>) -> Option<String> {
+    words::counted(row.timer.ranks().filter(|_| weight(row) < 1.0), "rank").map(|ranks| format!("on {ranks}"))
 }
 
 fn table(rows: &[&TimerRow<'_>], names: &ShortNames) -> Table {
-    let some_use_fewer = rows.iter().any(|row| is_on_fewer_ranks(row.timer, row.run) && !row.part.is_gpu_profile());
+    let some_use_fewer = rows.iter().any(|row| weight(row) < 1.0 && !row.part.is_gpu_profile());
     let has_clocks = !rows.iter().map(|row| row.timer.gauge.clock()).all_equal();
     let is_all_partial = rows.iter().all(|row| row.timer.gap == Some(Gap::SomeRanks));
     Table::of("timers", rows)
         .text("timer", |row| names.of(&row.timer.name))
         .real(if some_use_fewer { "of its ranks' time" } else { "share" }, Unit::Share, |row| row.share())
-        .real(words::OF_ALL_RANKS, Unit::Share, |row| {
-            Some(row.share().filter(|_| some_use_fewer)? * row.timer.share_of(row.run.ranks))
-        })
+        .real(words::OF_ALL_RANKS, Unit::Share, |row| Some(row.share().filter(|_| some_use_fewer)? * weight(row)))
         .real("calls", Unit::Count, |row| row.timer.calls())
         .seconds("min", |row| row.timer.min())
         .seconds("mean", |row| row.timer.mean())
@@ -52,7 +55,7 @@ fn list(rows: &[TimerRow<'_>], most: usize, is_named: impl Fn(&Timer) -> bool, n
     let (shown, style) = (shown.collect_vec(), draft.style);
     let timers = shown.iter().map(|row| row.timer).collect_vec();
     let legend = [
-        (timers.iter().any(|it| is_on_fewer_ranks(it, rows[0].run)), "A timer's times are of the ranks that run it."),
+        (shown.iter().any(|row| weight(row) < 1.0), "A timer's times are of the ranks that run it."),
         (
             timers.iter().any(|it| it.shared),
             "A timer with several callers is inside one of them, with the time of all.",
@@ -100,7 +103,7 @@ fn tree(run: &Run, part: &Part, draft: &mut Draft) {
         (call_tree::of(run, part).nodes, if draft.room.is_ample { draft.room.rows } else { draft.room.rows / 2 });
     let branches = branches(run, part, &nodes, most, draft.style);
     let is_main = run.main().is_some_and(|main| std::ptr::eq(main, part));
-    let more = (nodes.len() > branches.len())
+    let more = (nodes.iter().filter(|node| node.seconds > 0.0).count() > most)
         .then(|| format!("It has the largest {} of {} timers, to keep this file small.", branches.len(), nodes.len()));
     let basis = "A bar's width is its share of all ranks' time, so a timer that few ranks run is narrow.";
     let of_part = (!is_main).then(|| format!("These are the timers of its part “{}”.", part.name));
@@ -141,12 +144,9 @@ fn branches(run: &Run, part: &Part, nodes: &[CallNode], most: usize, style: Styl
 /// The same numbers as its row of the table has.
 fn meaning(row: &TimerRow<'_>, style: Style) -> String {
     let time = row.timer.time(Stat::Mean).or(row.timer.exclusive()).map_or(String::new(), |time| style.time(time));
-    let ranks = words::counted(row.timer.ranks().filter(|_| is_on_fewer_ranks(row.timer, row.run)), "rank");
     let share = row.share().filter(|_| row.part.group_of(row.id).is_none());
-    let share = share.map(|share| {
-        format!(", {} {}", units::percent(share * row.timer.share_of(row.run.ranks)), words::OF_ALL_RANKS)
-    });
-    format!("mean {time}{}{}", ranks.map_or(String::new(), |ranks| format!(" on {ranks}")), share.unwrap_or_default())
+    let share = share.map(|share| format!(", {} {}", units::percent(share * weight(row)), words::OF_ALL_RANKS));
+    words::paragraph([Some(format!("mean {time}")), on_ranks(row)]) + &share.unwrap_or_default()
 }
 
 /// Where the time goes: by each timer's own time where all have one, else by their means.
@@ -158,10 +158,9 @@ pub fn largest(Profile { run, part, timers, .. }: &Profile<'_>, style: Style) ->
         part.group_of(row.id).is_none_or(|group| group == measured && group != row.id) && (is_own || !is_around)
     };
     let time = |timer: &Timer| if is_own { timer.exclusive() } else { timer.time(Stat::Mean) }.filter(|&it| it > 0.0);
-    let timed = timers.iter().filter(is_listed).filter_map(|row| Some((row.timer, time(row.timer)?)));
-    let bars = timed.k_smallest_by(MOST_BARS, |a, b| b.1.total_cmp(&a.1)).map(|(timer, time)| {
-        let ranks = words::counted(timer.ranks().filter(|_| is_on_fewer_ranks(timer, run)), "rank");
-        let text = words::paragraph([Some(style.time(time)), ranks.map(|ranks| format!("on {ranks}"))]);
+    let timed = timers.iter().filter(is_listed).filter_map(|row| Some((row, time(row.timer)?)));
+    let bars = timed.k_smallest_by(MOST_BARS, |a, b| b.1.total_cmp(&a.1)).map(|(row, time)| {
+        let (timer, text) = (row.timer, words::paragraph([Some(style.time(time)), on_ranks(row)]));
         let meaning = Meaning { text, link: Some(findings::place_of_timer(run, Some(timer))) };
         Bar { name: timer.name.to_string(), length: time, meaning }
     });

@@ -83,7 +83,8 @@ pub(crate) fn facts(run: &Run, style: Style) -> Block {
         .filter_map(|(label, text)| Some((label.to_owned(), text?)));
     let stated = run.factors.iter().filter(|factor| factor.origin != laggard_model::FactorOrigin::Path);
     let factors = stated.map(|factor| (factor.name.to_string(), factor.value.to_string()));
-    let remarks = run.remarks.iter().map(|(label, text)| {
+    // The tables that a run names are those of `--table`.
+    let remarks = run.remarks.iter().filter(|(label, _)| !style.is_report || label != "tables").map(|(label, text)| {
         (label.to_string(), if style.is_report { words::without_remedy(text) } else { text }.to_owned())
     });
     Block::Facts(common.chain(factors).chain(remarks).collect())

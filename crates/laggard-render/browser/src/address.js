@@ -1,4 +1,4 @@
-import { html } from "./dom.js";
+import { breakable, html } from "./dom.js";
 
 // An address is the page's fragment, as in `#run=np64&tab=Ranks`.
 
@@ -28,7 +28,7 @@ export function hrefOf(link) {
 
 /** @param {string} text @param {Link | null | undefined} link */
 export function linked(text, link) {
-  return link ? html("a", { href: hrefOf(link) }, text) : text;
+  return html(link ? "a" : "span", { href: link && hrefOf(link) }, ...breakable(text));
 }
 
 /**

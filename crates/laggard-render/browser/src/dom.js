@@ -48,7 +48,16 @@ export function button(attributes, press, ...children) {
   return element;
 }
 
+/** A long name that may wrap between its parts. @param {string} text */
+export function breakable(text) {
+  return text.split(/(?<=[^\s\d]{3}[/_.]|\d[/_])(?=\w)/).flatMap((part, at) => (at ? [html("wbr"), part] : [part]));
+}
+
 /** @param {[string, string][]} facts */
 export function factList(facts) {
-  return html("dl", {}, ...facts.flatMap(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]));
+  return html(
+    "dl",
+    {},
+    ...facts.flatMap(([label, text]) => [html("dt", {}, label), html("dd", {}, ...breakable(text))]),
+  );
 }

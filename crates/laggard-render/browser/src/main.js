@@ -1,6 +1,6 @@
 import { here, hrefOf, keyOf, linked, subjectOf } from "./address.js";
-import { factList, html } from "./dom.js";
-import { sectionOf } from "./section.js";
+import { breakable, factList, html } from "./dom.js";
+import { fillGap, sectionOf } from "./section.js";
 import { index, viewOf } from "./store.js";
 
 // Shows the view that the address names.
@@ -66,7 +66,7 @@ async function show() {
   const tabs = view.sections.map(({ title }) =>
     html("a", { href: hrefOf([...subject, ["tab", title]]), "aria-current": title === open?.title && "page" }, title),
   );
-  const heading = html("h1", { tabindex: -1 }, view.title);
+  const heading = html("h1", { tabindex: -1 }, ...breakable(view.title));
   const unopened = view.lacking.filter(([title]) => title === tab);
   const lacking = view.lacking.length > 0 && open === view.sections[0];
   main.replaceChildren(
@@ -82,7 +82,8 @@ async function show() {
     html("footer", {}, lacking && html("h2", {}, "Not in this view"), lacking && factList(view.lacking)),
   );
   document.title = `${view.title} · Laggard`;
-  for (const plot of main.querySelectorAll(".plot")) plot.dispatchEvent(new Event("placed"));
+  for (const part of main.querySelectorAll(".plot")) part.dispatchEvent(new Event("placed"));
+  for (const lead of main.querySelectorAll(".lead")) fillGap(lead);
   const row = main.querySelector(".pointed-out");
   const place = row ?? (shownKey === keyOf(subject) ? main.querySelector("[aria-current]") : null) ?? heading;
   if (place instanceof HTMLElement && (shownKey || row)) place.focus({ preventScroll: true });

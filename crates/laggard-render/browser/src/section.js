@@ -22,8 +22,12 @@ function cardOf({ lead, text, advice, evidence, links }) {
     { class: "finding" },
     html("p", {}, lead && html("b", {}, `${lead} `), text),
     advice && html("p", { class: "advice" }, advice),
-    linkList(links),
-    html("details", {}, html("summary", {}, "Evidence"), factList(evidence)),
+    html(
+      "div",
+      { class: "links" },
+      ...links.map(([label, link]) => linked(label, link)),
+      html("details", {}, html("summary", {}, "Evidence"), factList(evidence)),
+    ),
   );
 }
 
@@ -63,16 +67,33 @@ function elementsOf(piece, mainTable) {
  * @param {HTMLElement[]} charts
  */
 function sideBySide(words, charts) {
-  if (words.length === 0) return html("div", { class: "charts" }, ...charts);
+  const hasFindings = words.some((it) => it.matches(".finding"));
+  if (words.length === 0 || (charts.length > 1 && !hasFindings)) {
+    return [...words, html("div", { class: "charts" }, ...charts)];
+  }
   const end = words.findIndex((it) => it.matches(".verdict, .finding")) + 1 || words.length;
-  return html(
-    "div",
-    { class: "lead" },
-    html("div", {}, ...words.slice(0, end)),
-    html("div", { class: "beside" }, ...charts.slice(0, 1)),
-    html("div", {}, ...words.slice(end)),
-    charts.length > 1 && html("div", { class: "further" }, ...charts.slice(1)),
-  );
+  const parts = [words.slice(0, end), charts, words.slice(end)].map((part) => html("div", {}, ...part));
+  return [html("div", { class: "lead" }, ...parts)];
+}
+
+/**
+ * Moves what follows words and their chart up under the shorter of the two, as long as it fits there.
+ * @param {Element} lead
+ */
+export function fillGap(lead) {
+  const [, charts, words] = lead.children;
+  if (!charts || !words || getComputedStyle(lead).display !== "grid") return;
+  const bottom = (/** @type {Element} */ column) => column.getBoundingClientRect().bottom;
+  const [shorter, longer] = bottom(words) < bottom(charts) ? [words, charts] : [charts, words];
+  while (bottom(shorter) < bottom(longer) - 60) {
+    const heading = lead.nextElementSibling?.matches("h2") ? [lead.nextElementSibling] : [];
+    const next = (heading[0] ?? lead).nextElementSibling;
+    const grid = next?.querySelector("table");
+    const isTooLarge = grid && (grid.offsetWidth > shorter.clientWidth || next?.querySelector("input"));
+    if (!next || isTooLarge || next.matches(".lead, .charts, .title")) return;
+    shorter.append(...heading, next);
+    while (lead.nextElementSibling?.matches("p.note")) shorter.append(lead.nextElementSibling);
+  }
 }
 
 /** @param {Piece[]} pieces */
@@ -87,7 +108,7 @@ export function sectionOf(pieces) {
   /** @type {HTMLElement[]} */
   let charts = [];
   const flush = () => {
-    section.append(...(charts.length ? [sideBySide(words, charts)] : words));
+    section.append(...(charts.length ? sideBySide(words, charts) : words));
     [words, charts] = [[], []];
   };
   for (const piece of pieces) {
@@ -96,10 +117,9 @@ export function sectionOf(pieces) {
       charts.push(...elements);
       continue;
     }
-    if (charts.length > 0 || piece.is === "title" || !WORDS.includes(piece.is)) {
-      // Caveats come before a title, and belong with what follows it.
-      if (charts.length > 0 || piece.is !== "title" || section.hasChildNodes()) flush();
-    }
+    // The warnings before a section's first title belong with it.
+    const isNewPart = piece.is === "title" && section.hasChildNodes();
+    if (charts.length > 0 || isNewPart || !WORDS.includes(piece.is)) flush();
     if (WORDS.includes(piece.is)) words.push(...elements);
     else section.append(...elements);
   }

@@ -8,7 +8,7 @@ import { button, html } from "./dom.js";
 const FIRST_ROWS = 40;
 const FEWEST_TO_SEARCH = 12;
 /** In characters: a column up to the first is never wrapped, and a cell past the second is folded. */
-const CELL = { short: 14, long: 200 };
+const CELL = { short: 14, long: 400 };
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Empty cells go last either way. @param {Column} column @param {number} direction */
@@ -21,6 +21,7 @@ function rowOrder({ cells, order, isText }, direction) {
 
 /** @param {string} text @param {Link | null | undefined} link */
 function cellContent(text, link) {
+  if (text.length <= CELL.short && !link) return text;
   if (text.length <= CELL.long || link) return linked(text, link);
   return html("details", {}, html("summary", {}, `${text.slice(0, 40)} … ${text.slice(-40)}`), text);
 }
@@ -103,14 +104,17 @@ export function tableOf(table, isMain) {
   const kinds = columns.map(({ cells, isText }) => {
     const longest = cells.reduce((most, cell) => Math.max(most, cell.length), 0);
     if (!isText || longest <= CELL.short) return { class: isText && "text" };
-    return { class: "text wrapped", style: `--longest: ${Math.min(longest, 44)}ch` };
+    return { class: "text wrapped", style: `--longest: ${Math.min(longest, 30)}ch` };
   });
   /** @param {number} row */
   const rowElement = (row) => {
     const cells = columns.map(({ cells, grades }, at) => {
-      const content = cellContent(cells[row] ?? "", at === 0 ? table.links?.[row] : null);
+      const text = cells[row] ?? "";
+      const content = cellContent(text.trimStart(), at === 0 ? table.links?.[row] : null);
       if (at > 0) return html("td", grades?.[row] ? { class: grades[row] } : kinds[at], content);
-      return html("th", { scope: "row", ...kinds[at] }, picking?.tick(names[row] ?? ""), content);
+      const heading = html("th", { scope: "row", ...kinds[at] }, picking?.tick(text), content);
+      if (text.startsWith(" ")) heading.style.paddingLeft = `${0.55 + 0.5 * text.search(/\S|$/)}rem`;
+      return heading;
     });
     return html("tr", pointedOut.has(row) ? { class: "pointed-out", tabindex: -1 } : {}, ...cells);
   };
@@ -176,6 +180,12 @@ export function tableOf(table, isMain) {
     { class: "rows", tabindex: 0, role: "group", "aria-label": `Table of ${table.name}` },
     grid,
   );
+  const beyond = html("span", { class: "note beyond", hidden: true }, "More columns to the right →");
+  const tellOfMore = () => {
+    beyond.hidden = scroller.scrollLeft + scroller.clientWidth >= scroller.scrollWidth - 2;
+  };
+  scroller.addEventListener("scroll", tellOfMore);
+  new ResizeObserver(() => requestAnimationFrame(tellOfMore)).observe(scroller);
   const isSearched = rows.length >= FEWEST_TO_SEARCH || search.value !== "";
   const controls = html(
     "div",
@@ -190,6 +200,7 @@ export function tableOf(table, isMain) {
     "div",
     { class: "table", "data-name": table.name },
     controls,
+    beyond,
     scroller,
     html("div", { class: "foot" }, status, showAll, saver(table)),
   );

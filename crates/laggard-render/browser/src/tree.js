@@ -56,8 +56,10 @@ export function treeFigure(tree) {
       zoom(twig === zoomed ? (twig.parent ?? top) : twig);
       bars.get(twig)?.focus();
     };
-    // The end of a long name is what tells it from its siblings, so that is what a narrow bar keeps.
-    const bar = button(attributes, press, html("span", {}, html("bdi", {}, twig.name)));
+    // A narrow bar loses the middle of its name, since names differ at both ends.
+    const half = Math.ceil(twig.name.length / 2);
+    const ends = [html("span", {}, twig.name.slice(0, half)), html("span", {}, html("bdi", {}, twig.name.slice(half)))];
+    const bar = button(attributes, press, html("span", {}, ...ends));
     bar.addEventListener("pointerenter", () => readOut(twig));
     bar.addEventListener("focus", () => {
       for (const other of bars.values()) other.tabIndex = other === bar ? 0 : -1;

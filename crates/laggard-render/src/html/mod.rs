@@ -51,6 +51,8 @@ pub struct Writer {
     unit: TimeUnit,
     bundles: Vec<Bundle>,
     bytes: usize,
+    /// No view was left out.
+    is_whole: bool,
 }
 
 /// JSON in which nothing can end the element around it.
@@ -77,7 +79,7 @@ fn script() -> String {
 
 impl Writer {
     pub fn new(unit: TimeUnit) -> Self {
-        Self { unit, bundles: Vec::new(), bytes: 0 }
+        Self { unit, bundles: Vec::new(), bytes: 0, is_whole: true }
     }
 
     /// Adds the view of each subject in turn, until the views so far would take more than `most_bytes`.
@@ -92,6 +94,7 @@ impl Writer {
             let views: Vec<_> = batch.par_iter().map(&of).map(written).collect();
             for bundle in self.bundled(views)? {
                 if self.bytes + bundle.text.len() > most_bytes {
+                    self.is_whole = false;
                     return Ok(());
                 }
                 self.bytes += bundle.text.len() + bundle.keys.iter().map(|key| key.len() + 8).sum::<usize>();
@@ -140,7 +143,7 @@ impl Writer {
                 main {
                     noscript { h1 { (title) } p { "Save this file and open it in a browser, with JavaScript on." } }
                 }
-                "\n" script type="application/json" id="index" { (PreEscaped(embedded(&views::index(document, places)))) }
+                "\n" script type="application/json" id="index" { (PreEscaped(embedded(&views::index(document, self.is_whole, places)))) }
                 "\n" (PreEscaped(bundles.to_string()))
                 "\n" script type="module" { (PreEscaped(script())) }
             }

@@ -36,13 +36,17 @@ fn facts(facts: &[(String, String)]) -> Value {
     facts.iter().map(|(label, text)| json!([visible(label), visible(text)])).collect()
 }
 
-pub fn index(Document { title, start, experiments, absences }: &Document, bundles: Map<String, Value>) -> Value {
+pub fn index(
+    Document { title, start, experiments, absences }: &Document,
+    is_whole: bool,
+    bundles: Map<String, Value>,
+) -> Value {
     json!({
         "title": visible(title),
         "start": link(start),
         "experiments": Value::from_iter(experiments.iter().map(|(name, program)| json!([visible(name), program]))),
         "absences": {
-            "view": absences.view,
+            "view": if is_whole { &absences.unknown } else { &absences.left_out },
             "comparison": absences.comparison,
             "ofUnlikePrograms": absences.of_unlike_programs,
         },

@@ -78,7 +78,7 @@ proptest! {
         session.choosing.param.clear();
         let history = session.trend(&both, &Default::default()).unwrap();
         let [baseline, runs] = paths.map(|path| laggard::read(&[path.into()]).runs);
-        let reported = report::report(&runs, &baseline, &Default::default(), &mut Vec::new()).unwrap();
+        let reported = report::Overview::new(&runs, &baseline, &Default::default(), &mut Vec::new()).unwrap();
         let (before, after) = reported.difference.unwrap().sides.totals();
         let ratios = [
             number(&session.diff(&old, &new, &Default::default()).unwrap(), "summary", "ratio", 0),

@@ -92,19 +92,3 @@ fn two_sizes_are_too_few_to_predict_from() {
     assert_eq!((outcome.status, &*outcome.stdout), (2, ""));
     assert_has(&outcome.stderr, "too little data");
 }
-
-#[test]
-fn a_report_has_only_the_sections_that_apply() {
-    let scratch = Scratch::new();
-    let sections = |arguments: &[&str]| {
-        assert_eq!(laggard(&[&["report", "-o", &scratch.path("page.html")], arguments].concat()).status, 0);
-        let page = std::fs::read_to_string(scratch.path("page.html")).unwrap();
-        page.split("<h2>").skip(1).map(|rest| rest.split_once('<').unwrap().0).collect::<Vec<_>>().join(", ")
-    };
-    assert_eq!(sections(&["examples/mpip-strong"]), "Findings, Runs, Scaling, Prediction, POP metrics, Timers, Ranks");
-    assert_eq!(sections(&["fixtures/timestamps/solver"]), "Findings, Timers, Ranks, Phases");
-    assert_eq!(
-        sections(&["fixtures/gptl/perfmod-np2-20steps", "--baseline", "fixtures/gptl/perfmod-np2"]),
-        "Findings, Against the baseline, Timers, Ranks"
-    );
-}

@@ -84,10 +84,11 @@ fn the_environment_reaches_no_output() {
     assert!(has_secret(&fixture("nsys/pond.sqlite")));
     let runs = read_bytes(&[("pond.sqlite", &fixture("nsys/pond.sqlite"))], Options::default());
     assert!(runs.runs.len() == 1 && !format!("{runs:?}").contains(secret));
-    for (command, file) in [("show", "a.json"), ("export", "b.json"), ("export", "c.sqlite"), ("report", "d.html")] {
+    for (command, file) in [("show", "a.json"), ("export", "b.json"), ("export", "c.sqlite")] {
         let outcome = laggard(&[command, EXPORT, "-o", &scratch.path(file)]);
         assert!(!has_secret(&std::fs::read(scratch.path(file)).unwrap()) && !outcome.stderr.contains(secret));
     }
+    assert!(!crate::report::Report::of(&[EXPORT, "--unmask"]).text().contains(secret));
 }
 
 #[test]

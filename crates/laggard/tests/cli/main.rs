@@ -29,6 +29,7 @@ mod pasted;
 mod phases;
 mod predict;
 mod ranks;
+mod report;
 mod samplers;
 mod scale;
 mod snapshots;

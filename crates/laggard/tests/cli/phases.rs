@@ -10,6 +10,8 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
+use laggard::page::{Chart, Marks};
+
 use crate::support::{Scratch, assert_has, assert_near, fixture_text, json, laggard, laggard_fed, row, table};
 
 const EVENTS: &str = "fixtures/timestamps/eventselection";
@@ -136,8 +138,13 @@ fn the_innermost_phases_and_gaps_add_up_to_the_whole_in_any_log() {
         let options = laggard::formats::Options { tables: laggard::formats::Wanted::All, ..Default::default() };
         let input =
             laggard::formats::read_bytes(&[("log.0", logs[0].as_bytes()), ("log.1", logs[1].as_bytes())], options);
-        let chart = laggard::present::phases::timeline(&input.runs[0], Default::default()).unwrap();
-        let rectangles = chart.fills.iter().flat_map(|fill| &fill.rectangles);
+        let chart =
+            laggard::present::phases::timeline(&input.runs[0], [50, 1000][logs[0].len() % 2], Default::default());
+        let Some(Chart::Plane(chart)) = chart else { panic!() };
+        let rectangles = chart.fills.iter().flat_map(|fill| match &fill.marks {
+            Marks::Tiles(tiles) => tiles.iter().map(|tile| (tile.x, tile.y)),
+            _ => panic!(),
+        });
         let area: f64 = rectangles.map(|(x, y)| (x.high - x.low) * (y.high - y.low)).sum();
         let (part, whole) = (input.runs[0].main().unwrap(), (logs.concat().lines().count() - 2) as f64);
         assert!((area / 0.86 - whole).abs() < 1e-6, "{logs:?}");

@@ -80,12 +80,8 @@ fn pages_and_json() {
 
 #[test]
 fn the_words_of_a_report() {
-    let scratch = Scratch::new();
-    let prose = regex::Regex::new(r"(?s)<(?:h[1-3]|p|li)\b[^>]*>(.*?)</(?:h[1-3]|p|li)>").unwrap();
     for (name, arguments) in [("series", &["examples/mpip-strong"][..]), ("baseline", &[SLOWER, "--baseline", NP2])] {
-        assert_eq!(laggard(&[&["report", "-o", &scratch.path("page.html")], arguments].concat()).status, 0);
-        let page = std::fs::read_to_string(scratch.path("page.html")).unwrap();
-        let lines: Vec<&str> = prose.captures_iter(&page).map(|found| found.get(1).unwrap().as_str()).collect();
-        insta::assert_snapshot!(format!("report_{name}"), lines.join("\n"));
+        let report = crate::report::Report::of(arguments);
+        insta::assert_snapshot!(format!("report_{name}"), report.prose(0).join("\n"));
     }
 }

@@ -26,10 +26,9 @@ fn regex(pattern: &str) -> Regex {
 
 /// A home directory, whose name may follow a letter, a number or a project's codes, or a scratch directory itself.
 static HOME: LazyLock<Regex> = LazyLock::new(|| {
-    let (between, name) = (r"(?:j?users/|[a-z]/|\d+/|(?:[a-z]\d+/){2})?", r"([A-Za-z][\w.-]*)");
-    regex(&format!(
-        r"(?:/(?:homes?\d*|[Uu]sers|u\d?|g/g\d+)/|(?:^|[\s=])~){between}{name}|/scratch\d*/{name}/?(?:$|\s)"
-    ))
+    let (between, name) = (r"(?:j?users/|[a-z]/|\d+/|(?:[a-z]\d+/){2})?", r"([A-Za-z][\w-]*(?:\.[a-z]+/|/|\s|$))");
+    let home = r"/(?:homes?\d*|[Uu]sers|u\d?|g/g\d+)/|(?:^|[\s=])~";
+    regex(&format!(r"(?:{home}){between}{name}|/scratch\d*/([a-z][a-z0-9]*)/?(?:$|\s)"))
 });
 /// As Darshan names its logs: the user, the program, and the job.
 static DARSHAN_LOG: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:^|/)([A-Za-z][A-Za-z0-9.-]*)_[^/]+_id\d+[-_][^/]*$"));
@@ -51,6 +50,7 @@ fn texts(run: &Run) -> impl Iterator<Item = &str> {
     (own.into_iter().flatten().chain(run.files().map(String::as_str)))
         .chain(run.factors.iter().map(|factor| &*factor.value))
         .chain(run.remarks.iter().map(|(_, text)| &**text))
+        .chain(run.usage.ranks.iter().filter_map(|rank| rank.host.as_deref()).dedup())
         .chain(files.filter_map(|file| file.name.as_deref()))
 }
 
@@ -68,7 +68,9 @@ impl Users {
         let of_logs = runs.iter().filter(|run| run.io.is_some()).flat_map(|run| run.files());
         let found = at_home.chain(of_logs.filter_map(|file| DARSHAN_LOG.captures(file)));
         let stated = runs.iter().filter_map(|run| Some(&*run.factor("user")?.value));
-        let names = found.filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str())).chain(stated);
+        let names = found
+            .filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str().trim_end().trim_end_matches('/')))
+            .chain(stated);
         let names = names.filter(|name| name.len() > 1 && !NO_NAMES.contains(name)).unique();
         let mut users = Self::named(names.map(str::to_owned).collect());
         let parts = texts.iter().flat_map(|text| words(text)).flat_map(|word| word.split('/'));
@@ -100,13 +102,10 @@ impl Users {
     /// An absolute path also loses the directories down to its user's, or all that could be that.
     fn masked_word(&self, word: &str) -> String {
         let is_absolute = word.starts_with('/') && !word.starts_with("//");
-        let mut parts = word
-            .split('/')
-            .enumerate()
-            .filter(|(at, it)| !is_absolute || *at == 0 || !it.is_empty())
-            .map(|it| it.1)
-            .collect_vec();
-        if is_absolute && parts.len() > 3 && !OF_THE_SYSTEM.contains(&parts[1]) && !self.timers.contains(word) {
+        let mut parts = word.split('/').collect_vec();
+        let depth = parts.iter().filter(|part| !part.is_empty()).count();
+        if is_absolute && depth > 2 && !OF_THE_SYSTEM.contains(&parts[1]) && !self.timers.contains(word) {
+            parts = std::iter::once("").chain(parts.into_iter().filter(|part| !part.is_empty())).collect();
             let deepest = DEEPEST_OF_USER.min(parts.len() - 2);
             let of_user = (2..=deepest).find(|&at| self.names.iter().any(|name| name == parts[at]));
             parts.splice(2..=of_user.unwrap_or(deepest), ["…"]);
@@ -138,6 +137,7 @@ mod tests {
             ("-i /home/ada/case/in.nml", "-i /home/…/case/in.nml"),
             ("--log=/global/homes/a/ada/ada.log", "--log=/global/…/user1.log"),
             ("/home/z01/z01/ada", "/home/…/user1"),
+            ("/home/ada.k/ada.k.log /home/out.dat", "/home/…/user1.log /home/out.dat"),
             ("cd /scratch/ada", "cd /scratch/user1"),
             ("~ada/in ~/out", "~user1/in ~/out"),
             ("/gpfs/fs0/projects/sea/ada/out.nc.", "/gpfs/…/out.nc."),
