@@ -115,8 +115,8 @@ inBrowsers(
       await reader.open(TIMERS);
       await reader.page.evaluate(() => {
         URL.createObjectURL = (blob) => {
- globalThis.saved = blob;
-};
+          globalThis.saved = blob;
+        };
         HTMLAnchorElement.prototype.click = () => {};
       });
       await reader.click("button", "Save as CSV");

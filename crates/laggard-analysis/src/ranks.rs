@@ -99,10 +99,18 @@ pub fn ranks<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<Notice<'a
 }
 
 pub fn of_run<'a>(run: &'a Run, options: &Options) -> Result<'a, RankReport<'a>> {
+    of_activities(run, run.main().map(|part| Activities::of(run, part)).as_ref(), options)
+}
+
+/// As [`of_run`], given the activities of its main part.
+pub(crate) fn of_activities<'a>(
+    run: &'a Run,
+    activities: Option<&Activities<'a>>,
+    options: &Options,
+) -> Result<'a, RankReport<'a>> {
     let spread = Spread::of(run, options.timer.as_deref());
     let telling = spread.as_ref().filter(|spread| spread.speaks_for_the_run() || !options.ranks.is_empty());
-    let activities = run.main().map(|part| Activities::of(run, part));
-    let uneven = activities.as_ref().map(uneven::timers).unwrap_or_default();
+    let uneven = activities.map(uneven::timers).unwrap_or_default();
     let picks = match telling {
         Some(spread) => picks_by_rank(spread, &options.ranks),
         None if !options.ranks.is_empty() => Err(NoRanks::OnlySummary),
@@ -113,7 +121,7 @@ pub fn of_run<'a>(run: &'a Run, options: &Options) -> Result<'a, RankReport<'a>>
     let stragglers = telling.map(Stragglers::of).unwrap_or_default();
     let mut findings = match telling.filter(|spread| options.timer.is_some() || spread.timer.is_none()) {
         Some(spread) => balance::in_spread(spread, &stragglers),
-        None => activities.as_ref().map(findings::of_ranks).unwrap_or_default(),
+        None => activities.map(findings::of_ranks).unwrap_or_default(),
     };
     findings.sort_by(|a, b| descending(a.seconds, b.seconds));
     let others = findings.split_off(findings.len().min(1));

@@ -108,14 +108,15 @@ fn profile<'a>(run: &'a Run, options: &Options) -> Result<'a, Profile<'a>> {
     let named = |name: &String| {
         run.parts.iter().find(|part| part.name == name).ok_or_else(|| Error::UnknownPart { run, wanted: name.clone() })
     };
-    Ok(of_part(run, options.part.as_ref().map(named).transpose()?.or(run.main()), options))
+    Ok(of_part(run, options.part.as_ref().map(named).transpose()?.or(run.main()), findings::of_run(run), options))
 }
 
-pub fn whole_profile(run: &Run) -> Profile<'_> {
-    of_part(run, run.main(), &Options::default())
-}
-
-fn of_part<'a>(run: &'a Run, part: Option<&'a Part>, options: &Options) -> Profile<'a> {
+pub(crate) fn of_part<'a>(
+    run: &'a Run,
+    part: Option<&'a Part>,
+    findings: Vec<Finding<'a>>,
+    options: &Options,
+) -> Profile<'a> {
     let is_wanted = |row: &TimerRow<'_>| {
         let is_shallow = |depth| !row.part.structure.is_tree() || row.part.ancestors(row.id).count() < depth;
         options.selection.allows(row.timer, &row.path) && options.depth.is_none_or(is_shallow)
@@ -123,7 +124,7 @@ fn of_part<'a>(run: &'a Run, part: Option<&'a Part>, options: &Options) -> Profi
     let timers = part.into_iter().flat_map(|part| TimerRow::all_of(run, part)).filter(is_wanted);
     Profile {
         run,
-        findings: findings::of_run(run),
+        findings,
         start_up: findings::fixed_start_up(run),
         part,
         timers: timers.sorted_by(|a, b| descending(a.timer.time(Stat::Mean), b.timer.time(Stat::Mean))).collect(),

@@ -37,7 +37,10 @@ pub fn quantile(values: &mut [f64], fraction: f64) -> Option<f64> {
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    quantile(&mut Vec::from_iter(values), 0.5)
+    // Most medians are of a few repeats, whose number a filter hides.
+    let mut all = Vec::with_capacity(16);
+    all.extend(values);
+    quantile(&mut all, 0.5)
 }
 
 /// The lower of two middle values: one that occurs, and of two ranks or runs the faster one's.

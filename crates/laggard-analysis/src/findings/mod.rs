@@ -175,7 +175,12 @@ fn of_timers<'a>(activities: &Activities<'a>) -> Vec<Finding<'a>> {
 }
 
 pub fn of_run(run: &Run) -> Vec<Finding<'_>> {
-    let of_timers = activities_of(run).map(|activities| of_timers(&activities)).unwrap_or_default();
+    of_activities(run, run.main().map(|part| Activities::of(run, part)).as_ref())
+}
+
+/// As [`of_run`], given the activities of its main part.
+pub(crate) fn of_activities<'a>(run: &'a Run, activities: Option<&Activities<'a>>) -> Vec<Finding<'a>> {
+    let of_timers = activities.filter(|it| it.times.are_known).map(of_timers).unwrap_or_default();
     choose_for(run, of_timers.into_iter().chain(io::proposals(run)))
 }
 

@@ -79,15 +79,42 @@ fn are_alike(a: f64, b: f64) -> bool {
     a <= ALIKE * b && b <= ALIKE * a
 }
 
-pub fn judge<'a>(activities: &Activities<'a>, slow: &Activity<'a>, excess: f64) -> Verdict<'a> {
+/// With no minimum, the rank that is waited for may not wait at all.
+fn slack(it: &Activity<'_>) -> f64 {
+    it.times.slack().unwrap_or(if it.class.communicates() { it.times.typical() } else { 0.0 })
+}
+
+/// The few timers of the loop that can bear on a verdict, gathered once for all that are judged.
+pub struct Witnesses<'w, 'a> {
+    with_slack: Vec<&'w Activity<'a>>,
+    on_fewer_ranks: Vec<&'w Activity<'a>>,
+    /// Those that have a timer of known work.
+    components: Vec<Option<&'a str>>,
+}
+
+impl<'w, 'a> Witnesses<'w, 'a> {
+    pub fn of(activities: &'w Activities<'a>, least_excess: f64) -> Self {
+        let most_ranks = activities.all.iter().map(|it| it.timer.ranks()).max().flatten();
+        let work = activities.in_loop().filter(|it| it.class == Class::Work);
+        Self {
+            with_slack: activities.in_loop().filter(|it| slack(it) >= ENOUGH * least_excess).collect(),
+            on_fewer_ranks: activities.in_loop().filter(|it| it.timer.ranks() < most_ranks).collect(),
+            components: work.map(|it| it.component).dedup().collect(),
+        }
+    }
+}
+
+pub fn judge<'a>(
+    activities: &Activities<'a>,
+    witnesses: &Witnesses<'_, 'a>,
+    slow: &Activity<'a>,
+    excess: f64,
+) -> Verdict<'a> {
     let is_beside = |other: &&Activity<'_>| {
         let is_of_its_side = other.component.is_none_or(|name| Some(name) == slow.component || name == "CPL");
         (is_of_its_side || slow.component.is_none()) && !activities.overlap(slow.id, other.id)
     };
-    // With no minimum, the rank that is waited for may not wait at all.
-    let slack =
-        |it: &Activity<'_>| it.times.slack().unwrap_or(if it.class.communicates() { it.times.typical() } else { 0.0 });
-    let others = || activities.in_loop().filter(|other| slack(other) >= ENOUGH * excess).filter(is_beside);
+    let others = || witnesses.with_slack.iter().copied().filter(|it| slack(it) >= ENOUGH * excess).filter(is_beside);
     let is_sure = |other: &Activity<'_>| is_opposite(slow.times, other.times) == Some(true);
     let fit = |other: &Activity<'_>| {
         let is_plain =
@@ -112,7 +139,7 @@ pub fn judge<'a>(activities: &Activities<'a>, slow: &Activity<'a>, excess: f64) 
             other.timer.ranks().zip(slow.timer.ranks()).is_some_and(|(own, all)| own < all && 2 * own > all);
         is_on_most && other.timer.gap.is_none() && are_alike(other.times.typical(), excess)
     };
-    if activities.in_loop().filter(|other| has_spare_ranks(other)).any(|other| is_beside(&other)) {
+    if witnesses.on_fewer_ranks.iter().filter(|other| has_spare_ranks(other)).any(is_beside) {
         return Verdict::Waiting;
     }
     let is_complement = |other: &&Activity<'_>| {
@@ -125,7 +152,7 @@ pub fn judge<'a>(activities: &Activities<'a>, slow: &Activity<'a>, excess: f64) 
     let rivals = others().filter(|other| matches!(other.class, Class::Work | Class::Unknown)).filter(is_complement);
     let rival = rivals.max_by(best).filter(|rival| mirror.is_none_or(|mirror| best(rival, &&mirror).is_gt()));
     // Where the program's work is known, an unknown timer needs more than a likely mirror.
-    let knows_work = activities.in_loop().any(|it| it.class == Class::Work && it.component == slow.component);
+    let knows_work = witnesses.components.contains(&slow.component);
     match (rival, work) {
         (Some(rival), _) if rival.class == Class::Work || knows_work => Verdict::Waiting,
         (Some(rival), _) if !are_in_order(activities) => Verdict::Either(*rival),

@@ -7,7 +7,7 @@ use laggard_model::{Extremes, Gap, Name, Timer, TimerId};
 
 use super::activities::{Activities, Activity, Class, Sum};
 use super::layout;
-use super::mirrors::{self, LightRanks, Verdict};
+use super::mirrors::{self, LightRanks, Verdict, Witnesses};
 use crate::basis::Confidence;
 use crate::policy;
 
@@ -93,8 +93,10 @@ pub fn timers<'a>(activities: &Activities<'a>) -> Vec<UnevenTimer<'a>> {
         Some(UnevenTimer { activity: *activity, excess: bounds.fold(own, f64::min), verdict })
     };
     let mut found = all.iter().filter_map(uneven).sorted_by(|a, b| b.excess.total_cmp(&a.excess)).collect_vec();
-    for uneven in found.iter_mut().take(MOST_JUDGED).filter(|uneven| uneven.excess > 0.0) {
-        uneven.verdict = mirrors::judge(activities, &uneven.activity, uneven.excess);
+    let judged = found.iter().take(MOST_JUDGED).take_while(|uneven| uneven.excess > 0.0).count();
+    let witnesses = Witnesses::of(activities, found[..judged].last().map_or(f64::INFINITY, |least| least.excess));
+    for uneven in &mut found[..judged] {
+        uneven.verdict = mirrors::judge(activities, &witnesses, &uneven.activity, uneven.excess);
     }
     found.retain(|uneven| !matches!(uneven.verdict, Verdict::Waiting));
     found

@@ -7,8 +7,10 @@ use rayon::prelude::*;
 use super::model::{FEWEST_SIZES, Model};
 use crate::basis::blame::{self, Growth};
 use crate::measures::series::Series;
+use crate::policy;
 
-/// To find the largest timer, only so many get a model. The rest keep the slope of their last step.
+/// To find the largest timer, only so many get a model, and only if they can be worth listing.
+/// The rest keep the slope of their last step.
 const MOST_MODELS: usize = 300;
 
 pub struct TimerModel {
@@ -43,7 +45,12 @@ impl Timers {
         // Positive numbers have the order of their bits.
         let most = |points: &[(f64, f64)]| sizes.iter().map(|&size| by_last_slope(points, size).to_bits()).max();
         curves.sort_by_cached_key(|(_, points)| std::cmp::Reverse(most(points)));
-        let leading = curves.iter().take(MOST_MODELS).map(|(_, points)| Model::fit(points, series.scaling, noise));
+        let least = Some((policy::LEAST_LISTED * series.last().time).to_bits());
+        let leading = curves
+            .iter()
+            .take(MOST_MODELS)
+            .take_while(|(_, points)| most(points) >= least)
+            .map(|(_, points)| Model::fit(points, series.scaling, noise));
         Self { leading: leading.collect(), curves, noise }
     }
 

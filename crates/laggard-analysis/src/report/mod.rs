@@ -12,6 +12,7 @@ pub use self::pairs::Pair;
 use crate::diff::{self, Difference};
 use crate::io::{self, IoReport};
 use crate::layout::{self, Advice};
+use crate::measures::activities::Activities;
 use crate::measures::efficiency::Metrics;
 use crate::measures::scalability;
 use crate::measures::series::Series;
@@ -24,7 +25,7 @@ use crate::scale::{self, Scaled};
 use crate::show::{self, Profile};
 use crate::survey::{self, Entry, Kind, Obvious, Survey};
 use crate::trend::{self, History};
-use crate::{Error, NoLayout, Notice, Result, policy};
+use crate::{Error, NoLayout, Notice, Result, findings, policy};
 
 pub struct Overview<'a> {
     pub survey: Survey<'a>,
@@ -65,9 +66,11 @@ pub struct OfRun<'a> {
 
 impl<'a> OfRun<'a> {
     pub fn new(run: &'a Run) -> Self {
+        let activities = run.main().map(|part| Activities::of(run, part));
+        let findings = findings::of_activities(run, activities.as_ref());
         Self {
-            profile: show::whole_profile(run),
-            ranks: ranks::of_run(run, &ranks::Options::default()),
+            profile: show::of_part(run, run.main(), findings, &show::Options::default()),
+            ranks: ranks::of_activities(run, activities.as_ref(), &ranks::Options::default()),
             phases: Phases::of(run),
             io: io::io([run], &mut Vec::new()).ok(),
         }

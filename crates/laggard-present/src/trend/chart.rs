@@ -21,7 +21,9 @@ fn axis(history: &History<'_>) -> Axis {
     };
     let days_tell = runs.iter().map(|&run| dates::day(&all[run])).dedup().count() > runs.len() / 2;
     let label = |date: &str| if days_tell { dates::day(date).to_owned() } else { date[..16].replace('T', " ") };
-    let ticks = runs.into_iter().map(|run| ((run + 1) as f64, label(&all[run]))).collect();
+    // A date stands at its first run.
+    let first = |text: String| Some(((all.iter().position(|date| label(date) == text)? + 1) as f64, text));
+    let ticks = runs.into_iter().map(|run| label(&all[run])).dedup().filter_map(first).collect();
     Axis { label: "runs, by date".to_owned(), ticks, ..Axis::default() }
 }
 

@@ -53,6 +53,13 @@ export function breakable(text) {
   return text.split(/(?<=[^\s\d]{3}[/_.]|\d[/_])(?=\w)/).flatMap((part, at) => (at ? [html("wbr"), part] : [part]));
 }
 
+/** Sentences in which no number is parted from its unit. @param {string} text */
+export function prose(text) {
+  return text
+    .split(/([\d.]+ (?:s|ms|min|h))\b/)
+    .map((part, at) => (at % 2 ? html("span", { class: "figure" }, part) : part));
+}
+
 /** @param {[string, string][]} facts */
 export function factList(facts) {
   return html(

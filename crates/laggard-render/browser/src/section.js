@@ -1,6 +1,6 @@
 import { linked } from "./address.js";
 import { barsFigure, planeFigure } from "./chart.js";
-import { factList, html } from "./dom.js";
+import { factList, html, prose } from "./dom.js";
 import { tableOf } from "./table.js";
 import { treeFigure } from "./tree.js";
 
@@ -20,7 +20,7 @@ function cardOf({ lead, text, advice, evidence, links }) {
   return html(
     "div",
     { class: "finding" },
-    html("p", {}, lead && html("b", {}, `${lead} `), text),
+    html("p", {}, lead && html("b", {}, `${lead} `), ...prose(text)),
     advice && html("p", { class: "advice" }, advice),
     html(
       "div",
@@ -39,7 +39,7 @@ function elementsOf(piece, mainTable) {
     case "heading":
       return [html("h2", {}, piece.text)];
     case "text":
-      return [html("p", { class: "verdict" }, piece.text)];
+      return [html("p", { class: "verdict" }, ...prose(piece.text))];
     case "note":
       return [html("p", { class: /^(warning|error): /.test(piece.text) ? "note warning" : "note" }, piece.text)];
     case "code":

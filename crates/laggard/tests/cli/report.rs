@@ -125,9 +125,9 @@ fn the_report_of_every_fixture_stands_on_its_own() {
 fn a_share_has_one_value_in_the_table_the_tree_and_the_phases() {
     // Two ranks of 64 left a log, and only one of them writes.
     let scratch = Scratch::new();
-    for (rank, last) in [(0, "3.0,pre_write\n9.0,post_write\n"), (40, "")] {
-        let steps = format!("1.0,pre_solve\n3.0,post_solve\n{last}");
-        scratch.write(&format!("timing_{rank}_64_1.dat"), format!("0.0,start\n{steps}10.0,finish\n"));
+    for (rank, last) in [(0, "3.0,0,pre_write\n9.0,0,post_write\n"), (40, "")] {
+        let steps = format!("1.0,0,pre_solve\n3.0,0,post_solve\n{last}");
+        scratch.write(&format!("timing_{rank}_64_1.dat"), format!("0.0,0,start\n{steps}10.0,0,finish\n"));
     }
     let report = Report::of(&[&scratch.path("")]);
     let view = &report.views[0];
