@@ -54,4 +54,4 @@ def run(bench: Bench) -> None:
     file = bench.inputs("report", make) / "model.mpiP"
     assert {row["ranks"] for row in bench.table("timers", "show", file)} == {ranks}
     title = f"show on an mpiP report of {ranks:,} ranks ({file.stat().st_size / 1e6:.0f} MB)"
-    bench.race(title, ["show", file], "Python", [sys.executable, "-c", SPLIT_LINES, file], 0.45, 150)
+    bench.race(title, ["show", file], "Python", [sys.executable, "-c", SPLIT_LINES, file], 0.2, 150)

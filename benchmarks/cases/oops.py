@@ -39,4 +39,4 @@ def run(bench: Bench) -> None:
     logs = bench.inputs("logs", lambda directory: make(directory, megabytes))
     assert bench.table("losses", "scale", logs)[0]["timer"] == "oops::ObsSpace::save"
     grep = ["grep", "-F", "OOPS_STATS", *map(str, logs.iterdir())]
-    bench.race(f"scale on four {megabytes} MB OOPS logs", ["scale", logs], "grep -F", grep, 2, 64)
+    bench.race(f"scale on four {megabytes} MB OOPS logs", ["scale", logs], "grep -F", grep, 1, 64)

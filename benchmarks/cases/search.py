@@ -34,23 +34,23 @@ def other_file(number: int, rng: random.Random) -> tuple[str, bytes]:
             return f"log.{number}", "".join(f"step {line}: residual {rng.random():.6e}\n" for line in lines).encode()
 
 
+def make(directory: Path, files: int, output_bytes: int) -> None:
+    rng = random.Random(1)
+    shutil.copytree(ROOT / "fixtures/gptl/perfmod-np4", directory / "timing")
+    for number in range(OUTPUTS):
+        with open(directory / f"history.{number:04}.nc", "wb") as sparse:
+            sparse.write(netcdf_header(50))
+            sparse.truncate(output_bytes)
+    for number in range(files):
+        name, content = other_file(number, rng)
+        folder = directory / f"part{number // 500:03}"
+        folder.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
 def run(bench: Bench) -> None:
     files, output_bytes = bench.scaled(50_000), bench.scaled(10**9)
-
-    def make(directory: Path) -> None:
-        rng = random.Random(1)
-        shutil.copytree(ROOT / "fixtures/gptl/perfmod-np4", directory / "timing")
-        for number in range(OUTPUTS):
-            with open(directory / f"history.{number:04}.nc", "wb") as sparse:
-                sparse.write(netcdf_header(50))
-                sparse.truncate(output_bytes)
-        for number in range(files):
-            name, content = other_file(number, rng)
-            folder = directory / f"part{number // 500:03}"
-            folder.mkdir(exist_ok=True)
-            (folder / name).write_bytes(content)
-
-    directory = bench.inputs("run", make)
+    directory = bench.inputs("run", lambda directory: make(directory, files, output_bytes))
     assert [row["ranks"] for row in bench.table("runs", "show", directory)] == [4]
     title = f"show on a directory with {OUTPUTS * output_bytes / 1e9:.0f} GB of output and {files:,} other files"
     bench.race(title, ["show", directory], "find and head", ["sh", "-c", GLANCE, directory], 1.25)

@@ -83,6 +83,6 @@ def run(bench: Bench) -> None:
     assert load["count"] == int(count) == ranks * EVENTS
     assert abs(load["total"] / float(seconds) - 1) < 1e-6
     title = f"phases on {ranks * (4 * EVENTS + 12):,} rows of {ranks} ranks"
-    bench.race(f"{title}: summary", ["phases", logs], "polars' events table", [*polars, "table"], 1 / 3, 300)
+    bench.race(f"{title}: summary", ["phases", logs], "polars' events table", [*polars, "table"], 0.25, 300)
     as_csv = ["phases", str(logs), "--table", "events", "--format", "csv"]
-    bench.race(f"{title}: events as CSV", as_csv, "polars", [*polars, "csv"], 1 / 2)
+    bench.race(f"{title}: events as CSV", as_csv, "polars", [*polars, "csv"], 1 / 2, 300)

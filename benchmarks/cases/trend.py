@@ -9,5 +9,5 @@ def run(bench: Bench) -> None:
     files = history(bench, runs)
     found = [(shift["run"], shift["timer"]) for shift in bench.table("shifts", "trend", files, "--timer", "*")]
     count = ["sh", "-c", 'cat "$0"/* | wc -w', str(files)]
-    bench.race(f"trend over {runs:,} runs of {HISTORY_TIMERS} timers", ["trend", files], "cat | wc -w", count, 2, 100)
+    bench.race(f"trend over {runs:,} runs of {HISTORY_TIMERS} timers", ["trend", files], "cat | wc -w", count, 0.6, 100)
     print(f"  planted {(f'run{first_slow_run(runs)}', timer_name(PLANTED))}, found {found}")

@@ -29,7 +29,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use laggard_model::{Diagnostic, Run};
-use rayon::prelude::*;
+
+use self::input::{Ahead, waiting};
 
 pub use format::{Format, Line, LineReader, LineRequest, Reading};
 pub use input::walk::{File, list};
@@ -61,7 +62,7 @@ pub struct Scanned(Vec<sink::Sink>);
 
 impl Scanned {
     pub fn read(file: &File, options: &Arc<Options>, progress: &dyn Progress) -> Self {
-        Self(input::read_file(file, options, progress))
+        Self(input::read_file(file, Ahead::of(file), options, progress))
     }
 
     /// Only files that share a link can be of one run. A file with none holds whole runs.
@@ -98,7 +99,10 @@ pub fn read(paths: &[PathBuf], options: &Arc<Options>, progress: &dyn Progress) 
     let (mut files, mut diagnostics) = list(paths);
     namesakes::mark_lone(&mut files);
     progress.start(files.iter().map(|file| file.size).sum());
-    let files = files.par_iter().with_max_len(1).map(|file| Scanned::read(file, options, progress)).collect();
+    // A large file that came last would keep one thread at work alone.
+    files.sort_by_key(|file| std::cmp::Reverse(file.size >> 20));
+    let files =
+        waiting::map(&files, Ahead::of, |file, ahead| Scanned(input::read_file(file, ahead, options, progress)));
     let mut input = Scanned::join(files);
     diagnostics.append(&mut input.diagnostics);
     Input { diagnostics, ..input }

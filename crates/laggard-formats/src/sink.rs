@@ -1,13 +1,12 @@
 //! Where readers put what they find in one file.
 
 use std::any::{Any, TypeId};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use laggard_model::{Diagnostic, Echo, Origin, Run, SharedText, file_name, units};
 
 use crate::Options;
-use crate::input::Provenance;
+use crate::input::{OnDisk, Provenance};
 use crate::limits::LONGEST_LINE;
 use crate::readers::closed::Closed;
 
@@ -67,7 +66,7 @@ pub struct Sink {
     /// It is a profiler's file that only that profiler can read.
     pub(crate) closed: Option<&'static Closed>,
     /// Where its bytes lie just as they are read: not packed, and not in a pipe.
-    pub(crate) on_disk: Option<PathBuf>,
+    pub(crate) on_disk: Option<OnDisk>,
     pub(crate) is_at_fence: bool,
     /// Of its bytes, unpacked. None if it is not wanted.
     pub(crate) checksum: Option<u32>,
@@ -172,6 +171,7 @@ impl Sink {
 
     /// Long lines are of no interest in a file that a search only passed over.
     pub(crate) fn close(&mut self) {
+        self.on_disk = None;
         let is_expected = self.provenance.is_expected();
         if let Some((line, count)) = self.long_lines.filter(|_| is_expected || !self.pieces.is_empty()) {
             let lines = units::plural(count, "line");

@@ -1,5 +1,6 @@
 //! From a file to the readers: unpacking, decoding and recognition.
 
+mod ahead;
 mod blocks;
 mod clean;
 mod content;
@@ -9,6 +10,7 @@ mod markers;
 mod provenance;
 mod scan;
 mod stored;
+pub mod waiting;
 pub mod walk;
 
 use std::cell::Cell;
@@ -18,11 +20,12 @@ use std::sync::Arc;
 use laggard_model::{Diagnostic, Level};
 use liblzma::stream::{CONCATENATED, Stream};
 
+pub use self::ahead::Ahead;
 pub use self::blocks::{Block, for_each_block};
 use self::clean::NotText;
 pub use self::markers::Markers;
 pub use self::provenance::Provenance;
-pub use self::stored::{Opened, Stored};
+pub use self::stored::{OnDisk, Opened, Stored};
 use crate::limits::{self, MOST_DECODER_MEMORY, MOST_LAYERS};
 use crate::readers::closed::Closed;
 use crate::readers::timestamps;
@@ -32,7 +35,13 @@ use crate::{Options, Progress};
 /// How much of a file decides what it is.
 pub const GLANCE: u64 = 4096;
 
-pub fn read_file(file: &walk::File, options: &Arc<Options>, progress: &dyn Progress) -> Vec<Sink> {
+/// `ahead` is what [`Ahead::of`] gave.
+pub fn read_file(
+    file: &walk::File,
+    ahead: Option<io::Result<Ahead>>,
+    options: &Arc<Options>,
+    progress: &dyn Progress,
+) -> Vec<Sink> {
     let mut bytes = 0;
     let mut read = |inner: &mut dyn Read, sink| {
         let count = |count| {
@@ -42,15 +51,25 @@ pub fn read_file(file: &walk::File, options: &Arc<Options>, progress: &dyn Progr
         };
         read_stream(&mut Counted { inner, count }, sink, file.named)
     };
-    if file.is_standard_input() {
+    if file.is_source() {
+        return Vec::new();
+    } else if file.is_standard_input() {
         return read(&mut io::stdin().lock(), Sink::new("stdin", options));
     }
     let mut sink = Sink::new(&file.path.to_string_lossy(), options);
     sink.checksum.take_if(|_| file.is_alone);
-    // A pipe or a device has no size.
-    sink.on_disk = (file.size > 0).then(|| file.path.clone());
-    let sinks = match std::fs::File::open(&file.path) {
-        Ok(mut inner) => read(&mut inner, sink),
+    let in_turn = || Ok(Ahead { start: Vec::new(), rest: Some(std::fs::File::open(&file.path)?) });
+    let sinks = match ahead.unwrap_or_else(in_turn) {
+        Ok(Ahead { start, rest }) => {
+            let rest = rest.map(Arc::new);
+            // A pipe or a device has no size.
+            sink.on_disk =
+                (file.size > 0).then(|| OnDisk { path: file.path.clone(), size: file.size, open: rest.clone() });
+            match rest {
+                Some(rest) => read(&mut start.chain(rest), sink),
+                None => read(&mut &start[..], sink),
+            }
+        }
         Err(error) => vec![conclude(found(sink, file.named), Err(error))],
     };
     progress.advance(file.size.saturating_sub(bytes));

@@ -28,17 +28,26 @@ const DOCUMENT_NAMES: [&str; 4] = ["readme", "changelog", "changes", "release_no
 const DOCUMENT_STARTS: [&str; 6] = ["<!doctype html", "<html", ".th ", ".\\\"", "'\\\"", "{\n \"cells\""];
 const MARKDOWN_MARKS: [&str; 5] = ["```", "](", "\n## ", "\n===", "\n|"];
 
+fn ends_in(name: &str, endings: &str) -> bool {
+    // Logs are called `log.cpp` or `out.F` after what ran, and templates `x.F90.in`.
+    let ending = name.trim_end_matches(".in").rsplit_once('.').filter(|(stem, _)| !matches!(*stem, "log" | "out"));
+    ending.is_some_and(|(_, ending)| endings.split(' ').contains(ending))
+}
+
+pub fn is_source_name(path: &str) -> bool {
+    let name = file_name::original(path);
+    ends_in(name, SOURCE_ENDINGS) || SOURCE_NAMES.contains(&name)
+}
+
 impl Provenance {
     /// For a file that a search found.
     pub fn by_name(path: &str, formats: &Registry) -> Self {
         let name = file_name::original(path);
-        // Logs are called `log.cpp` or `out.F` after what ran, and templates `x.F90.in`.
-        let ending = name.trim_end_matches(".in").rsplit_once('.').filter(|(stem, _)| !matches!(*stem, "log" | "out"));
-        let ends_in = |endings: &str| ending.is_some_and(|(_, ending)| endings.split(' ').contains(ending));
         let stem = name.split('.').next().unwrap_or(name);
-        if ends_in(SOURCE_ENDINGS) || SOURCE_NAMES.contains(&name) {
+        if is_source_name(path) {
             Self::Source
-        } else if ends_in(DOCUMENT_ENDINGS) || DOCUMENT_NAMES.iter().any(|known| stem.eq_ignore_ascii_case(known)) {
+        } else if ends_in(name, DOCUMENT_ENDINGS) || DOCUMENT_NAMES.iter().any(|known| stem.eq_ignore_ascii_case(known))
+        {
             Self::Document
         } else if formats.is_usual_name(file_name::split(file_name::without_compression_ending(path)).1) {
             Self::UsualName

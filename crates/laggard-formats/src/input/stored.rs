@@ -4,39 +4,58 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::limits;
 use crate::sink::Sink;
 
+/// A file whose bytes lie just as they are read: not packed, and not in a pipe.
+pub struct OnDisk {
+    pub path: PathBuf,
+    pub size: u64,
+    /// None if it was small, and has been read whole and closed.
+    pub open: Option<Arc<File>>,
+}
+
 /// It holds no file open, since there can be thousands.
 pub enum Stored {
-    Disk(PathBuf),
+    Disk(PathBuf, u64),
     Memory(Vec<u8>),
 }
 
 pub enum Opened {
-    Disk(File, u64),
+    Disk(Arc<File>, u64),
     Memory(Vec<u8>),
 }
 
 impl Stored {
     pub fn of(stream: &mut dyn Read, sink: &Sink) -> io::Result<Self> {
-        let Some(path) = &sink.on_disk else { return limits::read_whole(stream).map(Self::Memory) };
+        let Some(OnDisk { path, size, open: Some(_) }) = &sink.on_disk else {
+            return limits::read_whole(stream).map(Self::Memory);
+        };
         if sink.checksum.is_some() {
             io::copy(stream, &mut io::sink())?;
         }
-        Ok(Self::Disk(path.clone()))
+        Ok(Self::Disk(path.clone(), *size))
     }
 
     pub fn open(self) -> io::Result<Opened> {
         Ok(match self {
-            Self::Disk(path) => Opened::Disk(File::open(&path)?, path.metadata()?.len()),
+            Self::Disk(path, size) => Opened::Disk(File::open(path)?.into(), size),
             Self::Memory(bytes) => Opened::Memory(bytes),
         })
     }
 }
 
 impl Opened {
+    /// The file that is being read, with no second `open`.
+    pub fn of(stream: &mut dyn Read, sink: &Sink) -> io::Result<Self> {
+        match (Stored::of(stream, sink)?, sink.on_disk.as_ref().and_then(|it| it.open.clone())) {
+            (Stored::Disk(_, size), Some(file)) => Ok(Self::Disk(file, size)),
+            (stored, _) => stored.open(),
+        }
+    }
+
     pub fn size(&self) -> u64 {
         match self {
             Self::Disk(_, size) => *size,

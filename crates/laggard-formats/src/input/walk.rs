@@ -1,16 +1,19 @@
 //! Turns the paths that the user gave into a list of files.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use laggard_model::{Diagnostic, Level};
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-use walkdir::WalkDir;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::provenance::is_source_name;
+use super::waiting;
 
 #[derive(Clone)]
 pub struct File {
     pub path: PathBuf,
+    /// 0 for a pipe or a device, and for source code that a search found, which is not read.
     pub size: u64,
     /// The user named it, so it is an error if it holds nothing.
     pub named: bool,
@@ -35,66 +38,135 @@ impl File {
     pub fn is_standard_input(&self) -> bool {
         self.path == Path::new("-")
     }
+
+    pub(super) fn is_source(&self) -> bool {
+        !self.named && is_source_name(&self.path.to_string_lossy())
+    }
 }
 
+/// Each file costs one `stat` and each directory one listing, however many ways lead to it.
 pub fn list(paths: &[PathBuf]) -> (Vec<File>, Vec<Diagnostic>) {
-    let (mut files, mut diagnostics) = (Vec::new(), Vec::new());
-    for path in paths {
-        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+    let (mut files, mut diagnostics, mut directories) = (Vec::new(), Vec::new(), Vec::new());
+    let look = |path: &PathBuf| (path.canonicalize().unwrap_or_else(|_| path.clone()), path.metadata());
+    for (path, (identity, metadata)) in paths.iter().zip(waiting::map(paths, look, |_, seen| seen)) {
         let file = File { path: path.clone(), size: 0, named: true, identity, is_alone: false };
-        match path.metadata() {
+        match metadata {
             _ if file.is_standard_input() => files.push(file),
-            Ok(metadata) if metadata.is_dir() => search(&file, &mut files, &mut diagnostics),
-            Ok(_) => files.push(file),
+            Ok(metadata) if metadata.is_dir() => directories.push(file),
+            Ok(metadata) => files.push(File { size: metadata.len(), ..file }),
             Err(error) => diagnostics.push(unreadable(Level::Error, path, &error)),
         }
     }
+    let listings = listings(directories.iter().map(|root| root.identity.clone()));
+    directories.iter().for_each(|root| search(root, &listings, &mut files, &mut diagnostics));
     // A file that is reached twice would pass for a repeat of its own run.
     files.sort_by(|a, b| b.named.cmp(&a.named).then_with(|| a.path.cmp(&b.path)));
     let mut seen = FxHashSet::default();
     files.retain(|file| seen.insert(file.identity.clone().into_os_string()));
-    files.par_iter_mut().for_each(|file| file.size = file.path.metadata().map_or(0, |metadata| metadata.len()));
+    let size = |file: &File| match file.size {
+        0 if !file.named && !file.is_source() => file.path.metadata().map_or(0, |metadata| metadata.len()),
+        known => known,
+    };
+    let sizes = waiting::map(&files, size, |_, size| size);
+    files.iter_mut().zip(sizes).for_each(|(file, size)| file.size = size);
     (files, diagnostics)
 }
 
-fn search(root: &File, files: &mut Vec<File>, diagnostics: &mut Vec<Diagnostic>) {
-    let walk =
-        WalkDir::new(&root.path).follow_links(true).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
-    let is_hidden = |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes()[0] == b'.';
-    // The real path of each directory from the root down, so that only links need resolving.
-    let mut real_paths = vec![root.identity.clone()];
-    // Links can lead to one directory along more paths than could ever be walked.
-    let mut visited = FxHashSet::from_iter([root.identity.clone()]);
-    let mut walk = walk.into_iter().filter_entry(|entry| !is_hidden(entry));
-    while let Some(entry) = walk.next() {
-        match entry {
-            Ok(entry) if entry.depth() > 0 => {
-                real_paths.truncate(entry.depth());
-                let resolved = entry.path_is_symlink().then(|| entry.path().canonicalize().ok()).flatten();
-                let identity = resolved.unwrap_or_else(|| real_paths[entry.depth() - 1].join(entry.file_name()));
-                if entry.file_type().is_dir() {
-                    if visited.insert(identity.clone()) { real_paths.push(identity) } else { walk.skip_current_dir() }
-                } else if entry.file_type().is_file() {
-                    files.push(File { path: entry.into_path(), size: 0, named: false, identity, is_alone: false });
-                }
-            }
-            Ok(_) => {}
-            // Dangling links and link loops are common in run directories, and hide nothing.
-            Err(error) => {
-                if let Some(cause) = error.io_error().filter(|cause| !is_broken_link(&error, cause)) {
-                    let level = if error.depth() == 0 { Level::Error } else { Level::Warning };
-                    diagnostics.push(unreadable(level, error.path().unwrap_or(&root.path), cause));
-                }
+struct Entry {
+    name: OsString,
+    /// Where it leads, if it is a link.
+    target: Option<PathBuf>,
+    /// That of a link is its target's.
+    kind: io::Result<Kind>,
+}
+
+enum Kind {
+    Directory,
+    /// With its size, if following a link gave that.
+    File(u64),
+    Other,
+}
+
+impl Entry {
+    /// None if it is hidden. Dangling links and link loops are common in run directories, and hide nothing.
+    fn of(entry: &std::fs::DirEntry) -> Option<Self> {
+        let name = Some(entry.file_name()).filter(|name| !name.as_encoded_bytes().starts_with(b"."))?;
+        let kind_of = |kind: std::fs::FileType, size| match () {
+            () if kind.is_dir() => Kind::Directory,
+            () if kind.is_file() => Kind::File(size),
+            () => Kind::Other,
+        };
+        let kind = entry.file_type();
+        if !kind.as_ref().is_ok_and(|kind| kind.is_symlink()) {
+            return Some(Self { name, target: None, kind: kind.map(|kind| kind_of(kind, 0)) });
+        }
+        match entry.path().metadata() {
+            Err(error) if error.kind() != io::ErrorKind::PermissionDenied => None,
+            seen => {
+                let kind = seen.map(|metadata| kind_of(metadata.file_type(), metadata.len()));
+                Some(Self { name, target: entry.path().canonicalize().ok(), kind })
             }
         }
     }
+
+    fn identity(&self, directory: &Path) -> PathBuf {
+        self.target.clone().unwrap_or_else(|| directory.join(&self.name))
+    }
 }
 
-fn is_broken_link(error: &walkdir::Error, cause: &io::Error) -> bool {
-    cause.kind() == io::ErrorKind::NotFound
-        || error
-            .path()
-            .is_some_and(|path| path.is_symlink() && cause.kind() != io::ErrorKind::PermissionDenied && !path.exists())
+/// By each directory's real path, its entries in the order of their names.
+type Listings = FxHashMap<PathBuf, io::Result<Vec<Entry>>>;
+
+/// Of all the directories under the `roots`, a level at a time.
+fn listings(roots: impl Iterator<Item = PathBuf>) -> Listings {
+    let list = |directory: &PathBuf| {
+        let mut entries = Vec::new();
+        for entry in std::fs::read_dir(directory)? {
+            entries.extend(Entry::of(&entry?));
+        }
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    };
+    let (mut all, mut known) = (Listings::default(), FxHashSet::default());
+    let mut level = Vec::from_iter(roots);
+    while !level.is_empty() {
+        level.retain(|directory| known.insert(directory.clone()));
+        let listed = waiting::map(&level, list, |_, entries: io::Result<Vec<Entry>>| entries);
+        for (directory, entries) in std::mem::take(&mut level).into_iter().zip(listed) {
+            let inner = entries.iter().flatten().filter(|entry| matches!(entry.kind, Ok(Kind::Directory)));
+            level.extend(inner.map(|entry| entry.identity(&directory)));
+            all.insert(directory, entries);
+        }
+    }
+    all
+}
+
+fn search(root: &File, listings: &Listings, files: &mut Vec<File>, diagnostics: &mut Vec<Diagnostic>) {
+    // Links can lead to one directory along more paths than could ever be walked, so the first by name is taken.
+    let mut visited = FxHashSet::default();
+    let mut pending = vec![(root.path.clone(), root.identity.clone())];
+    while let Some((directory, real)) = pending.pop() {
+        let entries = match &listings[&real] {
+            _ if !visited.insert(real.clone()) => continue,
+            Ok(entries) => entries,
+            // It has gone since its parent was listed.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+            Err(error) => {
+                let level = if directory == root.path { Level::Error } else { Level::Warning };
+                diagnostics.push(unreadable(level, &directory, error));
+                continue;
+            }
+        };
+        for entry in entries.iter().rev() {
+            let (path, identity) = (directory.join(&entry.name), entry.identity(&real));
+            match entry.kind {
+                Ok(Kind::Directory) => pending.push((path, identity)),
+                Ok(Kind::File(size)) => files.push(File { path, size, named: false, identity, is_alone: false }),
+                Ok(Kind::Other) => {}
+                Err(ref error) => diagnostics.push(unreadable(Level::Warning, &path, error)),
+            }
+        }
+    }
 }
 
 fn unreadable(level: Level, path: &Path, error: &io::Error) -> Diagnostic {

@@ -19,7 +19,7 @@ use self::metric::Values;
 use self::places::Places;
 use self::tree::Tree;
 use crate::format::{Format, Reading};
-use crate::input::{Provenance, Stored};
+use crate::input::{Opened, Provenance};
 use crate::sink::Sink;
 use crate::{gather, report, set_up};
 
@@ -36,7 +36,7 @@ pub fn format() -> Format {
 }
 
 fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
-    let archive = Archive::new(Stored::of(stream, sink)?.open()?)?;
+    let archive = Archive::new(Opened::of(stream, sink)?)?;
     let anchor = Anchor::parse(&archive.anchor()?)?;
     match Values::of(&archive, &anchor)? {
         Ok(values) => report::deliver(build(&anchor, &values, sink)?, sink),

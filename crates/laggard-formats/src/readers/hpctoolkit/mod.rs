@@ -61,7 +61,13 @@ fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let needed = [META, PROFILE].into_iter().find(|needed| mark.starts_with(needed.mark));
     let content = needed.map(|needed| Stored::of(stream, sink).map(|stored| (needed, stored))).transpose()?;
     let (is_named, wants_samples) = (sink.provenance == Provenance::Named, sink.options.data.samples);
-    let file = DatabaseFile { origin: sink.origin(0), content, is_named, on_disk: sink.on_disk.clone(), wants_samples };
+    let file = DatabaseFile {
+        origin: sink.origin(0),
+        content,
+        is_named,
+        on_disk: sink.on_disk.as_ref().map(|it| it.path.clone()),
+        wants_samples,
+    };
     sink.piece(sink.directory_and_name().0.to_owned(), file);
     Ok(())
 }
@@ -75,8 +81,9 @@ impl Needed {
             return Some((file.origin.file.to_string(), file.content.take()?.1));
         }
         let beside = files.iter().filter(|file| file.is_named).find_map(|file| file.on_disk.as_ref())?;
-        let path = Some(beside.with_file_name(self.name)).filter(|path| path.is_file())?;
-        Some((path.to_string_lossy().into_owned(), Stored::Disk(path)))
+        let path = beside.with_file_name(self.name);
+        let size = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
+        Some((path.to_string_lossy().into_owned(), Stored::Disk(path, size)))
     }
 
     fn open(self, stored: Stored) -> io::Result<Opened> {

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::io::{self, Read};
-use std::path::Path;
 
 use itertools::Itertools;
 use laggard_model::{Name, units};
@@ -10,6 +9,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, MAIN_DB, OpenFlags, Params, Row};
 
+use crate::input::OnDisk;
 use crate::limits::{self, MEBIBYTE};
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
@@ -40,11 +40,11 @@ pub fn start_of(stream: &mut dyn Read) -> io::Result<Vec<u8>> {
     stream.take(MEBIBYTE).read_to_end(&mut start).map(|_| start)
 }
 
-/// The address by which SQLite opens the file with no locks, and its size.
-fn address(path: &Path) -> Option<(String, u64)> {
-    let path = std::fs::canonicalize(path).ok()?;
+/// The address by which SQLite opens the file with no locks, and its size. None for one that has been read whole.
+fn address(OnDisk { path, size, open }: &OnDisk) -> Option<(String, u64)> {
+    let path = open.as_ref().and(std::path::absolute(path).ok())?;
     let escaped = path.to_str()?.replace('%', "%25").replace('?', "%3f").replace('#', "%23");
-    Some((format!("file:{escaped}?immutable=1"), path.metadata().ok()?.len()))
+    Some((format!("file://{escaped}?immutable=1"), *size))
 }
 
 fn check_size(header: &[u8], size: u64) -> io::Result<()> {
@@ -63,7 +63,7 @@ fn check_size(header: &[u8], size: u64) -> io::Result<()> {
 
 impl Database {
     /// `rest` follows `start`, and is read only if the file cannot be opened where it lies.
-    pub fn open(on_disk: Option<&Path>, start: &[u8], rest: &mut dyn Read) -> io::Result<Self> {
+    pub fn open(on_disk: Option<&OnDisk>, start: &[u8], rest: &mut dyn Read) -> io::Result<Self> {
         let (mut connection, size) = match on_disk.and_then(address) {
             Some((address, size)) => {
                 check_size(start, size)?;

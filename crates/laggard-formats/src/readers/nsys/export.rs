@@ -139,7 +139,7 @@ impl Events<'_> {
 
 pub fn read(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let start = database::start_of(stream)?;
-    let database = match Database::open(sink.on_disk.as_deref(), &start, stream) {
+    let database = match Database::open(sink.on_disk.as_ref(), &start, stream) {
         Ok(database) => database,
         // What is wrong with another program's database is nothing to a search.
         Err(_) if !sink.provenance.is_expected() && !start.contains_str(STRINGS) => return Ok(()),
