@@ -31,10 +31,14 @@ inBrowsers(
       const names = "[data-name=experiments] tbody th";
       await reader.click("th button", "sizes");
       assert.deepEqual(await reader.texts(names), ["alder", "birch", "nightly"]);
+      await reader.click("th button", "sizes");
+      await reader.follow("birch", "tbody a");
+      await reader.back();
+      assert.deepEqual(await reader.texts(names), ["nightly", "alder", "birch"]);
       await reader.page.select(".controls select", "birch");
       await reader.open(await reader.address());
       assert.deepEqual(await reader.texts(names), ["birch"]);
-      assert.equal(await reader.text(".foot .note"), "1 of 3 rows match.");
+      assert.equal(await reader.text(".foot .note"), "1 of 3 rows match the filter.");
     },
 
     async "compare the experiments that they tick"(reader) {

@@ -46,6 +46,8 @@ pub struct Entry<'a> {
     /// Of repeats that span days: the latest one's time over that of those before it.
     pub latest_ratio: Option<f64>,
     pub finding: Option<Finding<'a>>,
+    /// Why its runs may not belong together.
+    pub doubts: Vec<Notice<'a>>,
 }
 
 pub struct Best {
@@ -97,6 +99,7 @@ impl<'a> Entry<'a> {
             efficiency: None,
             latest_ratio: None,
             finding: None,
+            doubts: Vec::new(),
         };
         let measured = match (timed, kind) {
             (Some(timed), Kind::Series(_)) => entry.measure_series(timed.clone(), options, notices),
@@ -107,6 +110,7 @@ impl<'a> Entry<'a> {
             }
         };
         notices.extend(measured.err().map(|error| Notice::Unmeasured(entry.experiment.name.clone(), error)));
+        entry.doubts = notices.iter().filter(|it| matches!(it, Notice::UnlikeRepeats { .. })).cloned().collect();
         entry
     }
 

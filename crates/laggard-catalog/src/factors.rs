@@ -9,6 +9,8 @@ pub const ARGUMENTS: &str = "arguments";
 pub const THREADS: &str = "threads";
 pub const PROBLEM_SIZE: &str = "problem size";
 pub const MACHINE: &str = "machine";
+/// The model. A program that states it does so whenever it uses one.
+pub const GPU: &str = "gpu";
 pub const VERSION: &str = "version";
 /// Which of several paths that were given to be compared a run is from.
 pub const SIDE: &str = "side";

@@ -50,6 +50,9 @@ pub(crate) fn listed(entries: &[&Entry<'_>]) -> Table {
         .text("experiment", |entry| &entry.experiment.name)
         .text("kind", |entry| format!("{}{}", kind(entry), if is_doubtful(entry) { "?" } else { "" }))
         .integer("runs", |entry| Some(entry.experiment.runs.len()))
+        .integer("incomplete", |entry| {
+            Some(entry.experiment.runs.iter().filter(|run| !run.complete).count()).filter(|&it| it > 0)
+        })
         .maybe_text("sizes", |entry| sizes(entry))
         .seconds("time", |entry| Some(entry.best.as_ref()?.time))
         .real("at", Unit::Count, |entry| entry.best.as_ref()?.size.filter(|_| entry.sizes.len() > 1))

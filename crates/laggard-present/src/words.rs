@@ -160,6 +160,9 @@ pub fn measure(basis: &Basis<'_>) -> String {
         }
         Stat::Max if timer.max().is_some() => "slowest rank",
         Stat::Max if timer.gap == Some(Gap::SomeRanks) => "on the ranks that reported it",
+        Stat::Max if basis.rows().iter().any(|row| row.first().max().is_some()) => {
+            "mean over ranks; other timers go by their slowest"
+        }
         Stat::Max | Stat::Mean => "mean over ranks",
         Stat::Min => "fastest rank",
         Stat::Exclusive => "mean without nested timers",

@@ -43,8 +43,8 @@ pub fn find<'a>(series: &Series<'a>, losses: &[Loss], pop: &[PopPoint<'a>]) -> V
             let mut kindred = causes.among(&blamed, is_cause);
             causes.gather_uneven(&mut kindred);
             let found = kindred.into_iter().filter_map(|kindred| {
-                let found =
-                    Finding::new(series.run(last), of_timers(series, losses, &kindred)?, kindred.seconds, last.time);
+                let run = series.runs_with(kindred.rows[0].0, last).first().copied().unwrap_or(series.run(last));
+                let found = Finding::new(run, of_timers(series, losses, &kindred)?, kindred.seconds, last.time);
                 Some(causes.complete(found, &kindred, series.first().typical))
             });
             let layout = too_few_ranks(series).filter(|_| !is_healthy);

@@ -15,6 +15,8 @@ pub struct Line {
     pub times: Vec<Option<f64>>,
     /// It is the sum of a family's means, and has the family's name.
     pub is_sum: bool,
+    /// That of its timer, if it is one timer's.
+    pub row: Option<usize>,
 }
 
 /// A family of timers whose names start alike.
@@ -26,12 +28,12 @@ pub struct Group {
 
 pub fn of_row(series: &Series<'_>, row: usize) -> Line {
     let times = series.points.iter().map(|point| series.time(row, point, series.basis.measure.stat)).collect();
-    Line { name: series.basis.rows()[row].name.clone(), times, is_sum: false }
+    Line { name: series.basis.rows()[row].name.clone(), times, is_sum: false, row: Some(row) }
 }
 
 pub fn total(series: &Series<'_>) -> Line {
     let times = series.points.iter().map(|point| Some(point.time)).collect();
-    Line { name: series.basis.total_name().into(), times, is_sum: false }
+    Line { name: series.basis.total_name().into(), times, is_sum: false, row: series.basis.total_row }
 }
 
 /// The timers that match, in the order of the patterns; `unmatched` hears of those that find none.
@@ -55,6 +57,6 @@ pub fn group<'a>(series: &Series<'_>, family: &str) -> Result<'a, Group> {
     let around = series.basis.nesting().nearest(Confidence::Known, |row| members.binary_search(&row).is_ok());
     let outermost = members.iter().filter(|&&row| around[row].is_none());
     let sum_at = |point| outermost.clone().filter_map(|&row| series.time(row, point, Stat::Mean)).reduce(|a, b| a + b);
-    let sum = Line { name: family.into(), times: series.points.iter().map(sum_at).collect(), is_sum: true };
+    let sum = Line { name: family.into(), times: series.points.iter().map(sum_at).collect(), is_sum: true, row: None };
     Ok(Group { sum, members: members.iter().map(|&row| of_row(series, row)).collect() })
 }

@@ -107,6 +107,12 @@ impl<'a> Series<'a> {
         self.basis.runs[point.typical]
     }
 
+    /// Those of the point's counted runs that have the timer, its typical one first.
+    pub fn runs_with(&self, row: usize, point: &Point) -> Vec<&'a Run> {
+        let having = self.basis.aligned.timers_in(row, point.counted.clone()).map(|(run, _)| run);
+        having.sorted_by_key(|&run| run != point.typical).map(|run| self.basis.runs[run]).collect()
+    }
+
     pub fn has_repeats(&self) -> bool {
         self.basis.runs.len() > self.points.len()
     }

@@ -4,6 +4,7 @@
 mod pairs;
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 use laggard_model::Run;
@@ -42,6 +43,8 @@ pub struct Overview<'a> {
     pub programs: Vec<usize>,
     /// The sets of repeats in each experiment, by its name.
     repeats: HashMap<Option<&'a str>, Vec<Vec<&'a Run>>>,
+    /// By experiment, once it has been asked.
+    have_layouts: Vec<OnceLock<bool>>,
     options: sizes::Options,
 }
 
@@ -114,6 +117,7 @@ impl<'a> Overview<'a> {
             histories: mixed.filter_map(|runs| History::of(runs, &of_trend).ok()?.in_order(notices).ok()).collect(),
             io: are_several.then(|| io::io(runs, &mut Vec::new()).ok()).flatten().filter(|it| it.jobs.len() > 1),
             layout: are_several.then(|| layout_of(&runs.iter().collect_vec()).ok()).flatten(),
+            have_layouts: vec![OnceLock::new(); survey.entries.len()],
             options: options.clone(),
             survey,
             difference,
@@ -154,6 +158,16 @@ impl<'a> Overview<'a> {
         let histories = sets.map(|runs| History::of(runs.clone(), &of_trend)?.in_order(&mut notices)).collect();
         let io = io::io(runs.iter().copied(), &mut Vec::new()).ok();
         OfExperiment { scaled, forecast, hierarchy, histories, layout: layout_of(runs), io, notices }
+    }
+
+    /// Whether the experiment at that position gets advice on its layout.
+    pub fn has_layout(&self, at: usize) -> bool {
+        let known = &self.have_layouts[at];
+        // It is not worked out under the lock, since a thread that waits in it takes up other work.
+        known.get().copied().unwrap_or_else(|| {
+            let has = layout_of(&self.survey.entries[at].experiment.runs).is_ok();
+            *known.get_or_init(|| has)
+        })
     }
 
     /// First those that findings name, then each experiment's largest, and then the others from the last.

@@ -148,7 +148,10 @@ fn fill_unknown(column: &mut Column, group: &[usize]) {
 
 /// A number that rises with the size is the problem of a weak series, or another word for the size.
 fn settle(column: &mut Column, group: &[usize], runs: &[&Run]) {
-    fill_unknown(column, group);
+    let ran_without = |&at: &usize| column.values[at].is_none() && runs[at].complete;
+    if column.name != factors::GPU || !group.iter().any(ran_without) {
+        fill_unknown(column, group);
+    }
     let numbers: Option<Vec<f64>> = group.iter().map(|&at| column.values[at].as_ref()?.parse().ok()).collect();
     let is_name = [factors::VERSION, factors::SIDE].contains(&&*column.name);
     if !is_name

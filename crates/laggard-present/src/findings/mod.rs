@@ -97,7 +97,9 @@ pub fn state(findings: &[Finding<'_>], style: Style, answer: &mut Answer) {
 
 /// Their evidence as one paragraph, for a page that says elsewhere what they cost.
 pub fn mention(findings: &[Finding<'_>], style: Style, answer: &mut Answer) {
-    let text = findings.iter().map(|finding| evidence(finding, style)).join(" ");
+    // The page on I/O starts by saying what that takes.
+    let told = findings.iter().filter(|finding| !matches!(finding.cause, Cause::Io { .. }));
+    let text = told.map(|finding| evidence(finding, style)).join(" ");
     answer.page.extend((!text.is_empty()).then_some(Block::Text(text)));
 }
 
@@ -105,7 +107,11 @@ pub fn mention(findings: &[Finding<'_>], style: Style, answer: &mut Answer) {
 pub type Placing = fn(&[Finding<'_>], Style, &mut Answer);
 
 /// What is said of runs that have no finding.
-pub fn nothing<'a>(mut runs: impl Iterator<Item = &'a Run>) -> String {
-    let caveat = if runs.all(|run| run.complete) { "" } else { " in what was timed, but a run is incomplete" };
+pub fn nothing(runs: &[Run]) -> String {
+    let caveat = match runs.iter().filter(|run| !run.complete).count() {
+        0 => String::new(),
+        1 => " in what was timed, but a run is incomplete".to_owned(),
+        count => format!(" in what was timed, but {count} runs are incomplete"),
+    };
     format!("Nothing stands out{caveat}.")
 }

@@ -50,15 +50,16 @@ pub fn blocks(
     }))
 }
 
-/// Before and after, to one scale.
+/// Before and after, to one scale; only the first if the advice is to keep it.
 pub fn charts(advice: &Advice<'_>, style: Style) -> Vec<Chart> {
     let (before, after) = (&advice.rival().layout, &advice.advised);
-    let levels = [("measured run", before.time.time), ("predicted run", after.time.time)];
+    let count = if after.has_run { 1 } else { 2 };
+    let levels = &[("measured run", before.time.time), ("predicted run", after.time.time)][..count];
     let chart = |(when, layout): (&str, &Layout)| {
         let unplaced = layout.components.iter().filter(|it| it.span().is_none()).map(|it| &it.name).join(", ");
         let lacking = if unplaced.is_empty() { unplaced } else { format!(", without {unplaced}") };
         let title = format!("{when} on {}{lacking}", super::size(layout));
-        blocks(title, &layout.components, before.ranks.max(after.ranks), &levels, style)
+        blocks(title, &layout.components, before.ranks.max(after.ranks), levels, style)
     };
-    [("Measured", before), ("Advised", after)].into_iter().filter_map(chart).collect()
+    [("Measured", before), ("Advised", after)].into_iter().take(count).filter_map(chart).collect()
 }

@@ -3,7 +3,6 @@
 
 use itertools::Itertools;
 use laggard_analysis::measures::spread::{RankValue, Spread};
-use laggard_analysis::measures::stragglers::Stragglers;
 use laggard_analysis::ranks::RankReport;
 use laggard_model::statistics::{median, range};
 use laggard_model::{Bounds, units};
@@ -23,7 +22,7 @@ pub fn charts(report: &RankReport<'_>, style: Style) -> Vec<Chart> {
     let axis = Axis { label: format!("{} ({})", super::name(spread), style.unit.symbol()), ..Axis::default() };
     let histogram =
         (spread.values.len() >= LEAST_FOR_HISTOGRAM).then(|| histogram(spread, style, axis.clone())).flatten();
-    [by_rank(spread, &report.stragglers, style, axis)].into_iter().chain(histogram).map(Chart::Plane).collect()
+    [by_rank(spread, report, style, axis)].into_iter().chain(histogram).map(Chart::Plane).collect()
 }
 
 fn between(seconds: Bounds, style: Style) -> String {
@@ -41,7 +40,12 @@ fn rank_axis(spread: &Spread<'_>) -> Axis {
     Axis { label, ticks: ticks.map(|(at, value)| (at as f64, value.rank.to_string())).collect(), ..Axis::default() }
 }
 
-fn by_rank(spread: &Spread<'_>, stragglers: &Stragglers, style: Style, y: Axis) -> Plane {
+fn by_rank(
+    spread: &Spread<'_>,
+    RankReport { stragglers, findings, .. }: &RankReport<'_>,
+    style: Style,
+    y: Axis,
+) -> Plane {
     let (values, unit) = (&spread.values, style.unit);
     let of_one = |value: &RankValue| {
         let host = spread.run.usage.host(value.rank).map_or(String::new(), |host| format!(" on {host}"));
@@ -86,7 +90,8 @@ fn by_rank(spread: &Spread<'_>, stragglers: &Stragglers, style: Style, y: Axis) 
             spread: None,
             meaning: of_one(value),
         });
-        let name = format!("waited for: rank {}{others}", slowest.rank);
+        let name =
+            format!("{}: rank {}{others}", if findings.is_empty() { "slow" } else { "waited for" }, slowest.rank);
         plane.curves.push(Curve { name, points: points.collect(), stroke: Stroke::Scattered, ..Curve::default() });
     }
     plane

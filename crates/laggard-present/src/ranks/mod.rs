@@ -47,12 +47,19 @@ pub(crate) fn describe(report: &RankReport<'_>, place: Placing, style: Style, an
     let ranks = words::counted(run.ranks, "rank").map_or(String::new(), |ranks| format!(": {ranks}"));
     let nodes = words::counted(run.nodes, "node").map_or(String::new(), |nodes| format!(" on {nodes}"));
     answer.title(format!("{}{ranks}{nodes}", run.label));
+    let slow = report.stragglers.outliers.iter().filter(|outlier| outlier.excess > 0.0).count();
     match (report.findings.split_at_checked(1), report.stragglers.busiest) {
         (Some((first, others)), _) => {
             place(first, style, answer);
             others.iter().for_each(|finding| answer.text(findings::evidence(finding, style)));
         }
         _ if report.is_summary => answer.text("No rank keeps recurring as the slowest."),
+        (_, Some((_, lead))) if slow > 0 => answer.text(format!(
+            "{} out, up to {} above the mean. The report does not show that the others wait for {}.",
+            if slow == 1 { "One rank stands".to_owned() } else { format!("{slow} ranks stand") },
+            style.time(lead),
+            if slow == 1 { "it" } else { "them" }
+        )),
         (_, Some((_, lead))) if spread.is_some_and(|spread| spread.values.len() > 1) => {
             answer.text(format!("No rank holds the others up: the busiest is {} above the mean.", style.time(lead)));
         }

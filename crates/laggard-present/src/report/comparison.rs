@@ -1,17 +1,18 @@
 //! The views that set experiments, or runs and their baseline, side by side.
 
 use itertools::Itertools;
+use laggard_analysis::Notice;
 use laggard_analysis::compare::Comparison;
 use laggard_analysis::measures::point::Fold;
 use laggard_analysis::report::Pair;
 use laggard_analysis::survey::Entry;
 use laggard_catalog::{UnlikeFactor, factors};
-use laggard_model::{Run, units};
+use laggard_model::{Run, Table, units};
 use laggard_page::{Block, Element, Link, Subject, View};
 
 use super::draft::{Draft, page_of, why_not};
 use super::{Report, Room, subject_of, titles};
-use crate::{Style, compare, diff, words};
+use crate::{Style, compare, diagnostic, diff, words};
 
 /// There can be a thousand of them.
 const ROOM: Room = Room { rows: 100, is_ample: false };
@@ -36,7 +37,7 @@ fn side(runs: &[&Run]) -> String {
 }
 
 impl<'r, 'a> Report<'r, 'a> {
-    fn members(&self, comparison: &Comparison<'_>) -> impl Iterator<Item = &'r Entry<'a>> {
+    pub(super) fn members(&self, comparison: &Comparison<'_>) -> impl Iterator<Item = &'r Entry<'a>> {
         let is_in = |entry: &&Entry<'_>| comparison.contenders.iter().any(|one| one.name == entry.experiment.name);
         self.overview.survey.entries.iter().filter(is_in)
     }
@@ -49,7 +50,9 @@ impl<'r, 'a> Report<'r, 'a> {
     pub fn group(&self, comparison: &Comparison<'_>, fold: Fold) -> View {
         let mut draft = self.draft(self.subject_of_group(comparison), &compare::title(comparison), Room::AMPLE);
         draft.style.top = Some(20);
-        side_by_side(comparison, fold, draft.open(titles::OVERVIEW).note([compare::doubt(comparison)]));
+        let doubts = self.members(comparison).flat_map(|entry| &entry.doubts).map(diagnostic);
+        self.warn_of(&[], doubts, draft.open(titles::OVERVIEW));
+        side_by_side(comparison, fold, draft.note([compare::doubt(comparison)]));
         draft.push([to_experiments(self.members(comparison))]);
         self.finish(draft)
     }
@@ -59,7 +62,7 @@ impl<'r, 'a> Report<'r, 'a> {
         let [a, b] = entries.map(|entry| &entry.experiment.name);
         let title = comparison.as_ref().map_or_else(|_| format!("{a} and {b}"), compare::title);
         let mut draft = self.draft(Subject::Comparison(vec![a.clone(), b.clone()]), &title, ROOM);
-        draft.open(titles::OVERVIEW);
+        self.warn_of(&[], entries.iter().flat_map(|entry| &entry.doubts).map(diagnostic), draft.open(titles::OVERVIEW));
         let of_problem =
             differences.iter().map(|it| &it.factor).filter(|name| factors::PROBLEM.contains(&name.as_str()));
         let of_problem = of_problem.collect_vec();
@@ -70,10 +73,18 @@ impl<'r, 'a> Report<'r, 'a> {
                 draft.note([(!of_problem.is_empty()).then_some(unlike).or_else(|| compare::doubt(comparison))]);
                 side_by_side(comparison, fold, &mut draft);
             }
-            Err(error) => _ = draft.block(Block::Text(format!("They cannot be compared. {}", why_not(error)))),
+            Err(error) => {
+                let untimed = entries.iter().filter(|it| it.timed.is_none()).map(|it| &it.experiment.name).join(" or ");
+                let why = if untimed.is_empty() {
+                    why_not(error)
+                } else {
+                    format!("No run of {untimed} has a time to go by.")
+                };
+                draft.block(Block::Text(format!("They cannot be compared. {why}")));
+            }
         }
         let value = |it: &UnlikeFactor, side: usize| Some(it.values[side].clone()).filter(|value| !value.is_empty());
-        let table = laggard_model::Table::of("differences", differences)
+        let table = Table::of("differences", differences)
             .text("they differ in", |it| it.factor.clone())
             .maybe_text(a, |it| value(it, 0))
             .maybe_text(b, |it| value(it, 1));
@@ -90,14 +101,18 @@ impl<'r, 'a> Report<'r, 'a> {
         let names = Block::Facts(vec![("new".to_owned(), side(new)), ("old".to_owned(), side(old))]);
         let chart = diff::chart(difference, false, self.style).titled("The whole change, and the timers' own largest");
         draft.open(titles::OVERVIEW).block(names);
-        self.warn_of(&sides.basis.runs, sides.doubts().into_iter().map(doubt), &mut draft);
-        let links = [("Open the new run", Link::to(self.root())), ("Open the old run", Link::to_run(&old[0].label))];
+        self.warn_of(
+            &sides.basis.runs,
+            sides.doubts().into_iter().map(|doubt| diagnostic(&Notice::Doubt(doubt))),
+            &mut draft,
+        );
+        let folder = (self.overview.survey.runs.len() > 1).then(|| ("Open all the new runs", Link::to(self.root())));
+        let links =
+            [("Open the new run", Link::to_run(&new[0].label)), ("Open the old run", Link::to_run(&old[0].label))];
         draft.page(diff::page(difference, false, style).page, [chart]);
-        draft.push([Element::Links(links.map(|(text, link)| (text.to_owned(), link)).into())]);
+        draft.push([Element::Links(
+            links.into_iter().chain(folder).map(|(text, link)| (text.to_owned(), link)).collect(),
+        )]);
         Some(self.finish(draft))
     }
-}
-
-fn doubt(doubt: laggard_analysis::Doubt) -> laggard_model::Diagnostic {
-    crate::diagnostic(&laggard_analysis::Notice::Doubt(doubt))
 }

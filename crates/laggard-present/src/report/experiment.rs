@@ -85,11 +85,13 @@ fn losses(scaled @ Scaled { series, .. }: &Scaled<'_>, draft: &mut Draft) {
         (false, true) => format!("At {size} it takes no more than the ideal {ideal}."),
     };
     let bar = |loss: &&Loss| {
-        let link = findings::place_of_timer(series.run(last), series.basis.aligned.timer(loss.row, last.typical));
+        let having = series.basis.aligned.timers_in(loss.row, last.counted.clone());
+        let place = |(run, timer): (usize, _)| findings::place_of_timer(series.basis.runs[run], Some(timer));
+        let link = having.min_by_key(|(run, _)| *run != last.typical).map(place);
         Bar {
             name: series.basis.aligned.unique_name(loss.row).to_string(),
             length: style.unit.convert(loss.blame.own),
-            meaning: Meaning { text: style.time(loss.blame.own), link: Some(link) },
+            meaning: Meaning { text: style.time(loss.blame.own), link },
         }
     };
     let which = if all.len() > MOST_BARS { format!(": the largest {MOST_BARS}") } else { String::new() };

@@ -9,7 +9,7 @@ use laggard_page::{Block, Card, Element, Link, Listing, Subject, View};
 use super::draft::{self, Draft};
 use super::room::MOST_ROWS;
 use super::{Report, Room, experiment, subject_of, titles};
-use crate::{Style, compare, findings, survey, words};
+use crate::{Style, compare, diagnostic, findings, survey, words};
 
 const MOST_GAPS: usize = 2;
 const MOST_CAUSES: usize = 3;
@@ -64,24 +64,30 @@ pub fn list_runs(runs: &[&Run], most: usize, draft: &mut Draft) {
         .maybe_text("date", |run| run.date.as_ref().map(|date| date.replace('T', " ")))
         .maybe_text("state", |run| (!run.complete).then_some("incomplete"))
         .maybe_text("experiment", |run| run.experiment.clone().filter(|_| are_mixed));
-    let basis = "Elapsed is the whole of each run at its own length, start-up included.";
+    let basis = "Elapsed is all the time that a run's report covers, at the run's own length.";
     let more = draft.style.more(runs.len(), shown.len(), "");
     draft.open(titles::RUNS).push([Element::Listing(draft::listing(table.build()))]);
     draft.note([more, words::when(shown.iter().any(|run| run.elapsed.is_some()), basis)]);
+}
+
+/// What undoes a finding about the `entries`, if anything may.
+fn caveat<'e>(entries: impl IntoIterator<Item = &'e Entry<'e>>) -> String {
+    let doubt = entries.into_iter().flat_map(|entry| &entry.doubts).next().map(diagnostic);
+    doubt.map_or(String::new(), |said| format!("Take care: {}.", words::without_remedy(&said.text)))
 }
 
 impl Report<'_, '_> {
     fn standing_out(&self, draft: &Draft) -> Vec<Card> {
         let (survey, style) = (&self.overview.survey, self.style);
         let gaps = survey.notable_comparisons().filter_map(|comparison| {
-            Some(
-                draft.card(&compare::widest_gap(comparison, style)?, Some(Link::to(self.subject_of_group(comparison)))),
-            )
+            let link = Link::to(self.subject_of_group(comparison));
+            let card = draft.card(&compare::widest_gap(comparison, style)?, Some(link));
+            Some(Card { advice: caveat(self.members(comparison)), ..card })
         });
         let causes = survey.causes.iter().filter_map(|entries| {
             let link = Some(subject_of(&survey.entries[entries[0]])).filter(|it| matches!(it, Subject::Experiment(_)));
             let card = draft.card(&survey::cause(survey, entries, style)?, link.map(Link::to));
-            Some(Card { advice: String::new(), ..card })
+            Some(Card { advice: caveat([&survey.entries[entries[0]]]), ..card })
         });
         gaps.take(MOST_GAPS).chain(causes.take(MOST_CAUSES)).collect()
     }
@@ -117,7 +123,7 @@ impl Report<'_, '_> {
             )
         });
         match cards.is_empty() {
-            true => draft.block(Block::Text(findings::nothing(survey.runs.iter()))),
+            true => draft.block(Block::Text(findings::nothing(survey.runs))),
             false => draft.push([Element::Findings(cards)]).note([more_causes]),
         };
         let chart =

@@ -21,7 +21,7 @@ use laggard_page::{Absences, Document, Element, Link, Subject, Texts, TimeUnit, 
 use self::draft::Draft;
 pub use self::privacy::Privacy;
 pub use self::room::{Budget, Room};
-use crate::{ShortNames, Style};
+use crate::{ShortNames, Style, words};
 
 /// A reader may be shown so many of each layer's files.
 pub const MOST_FILES: usize = 100;
@@ -40,6 +40,17 @@ pub struct Report<'r, 'a> {
     diagnostics_of: HashMap<&'r str, Vec<&'r Diagnostic>>,
 }
 
+/// The names of the inputs, if they are few. The folder that holds them all was not given, and may be somebody's.
+fn title(inputs: &[String], runs: &[Run]) -> String {
+    let names =
+        inputs.iter().filter_map(|path| path.rsplit('/').next()).filter(|&name| name != "-").unique().collect_vec();
+    match (runs, names.len()) {
+        ([run], _) => run.label.clone(),
+        (_, 1..=3) if names.len() == inputs.len() => words::list(names),
+        _ => "All runs".to_owned(),
+    }
+}
+
 /// An experiment of one run has only the run's view.
 fn subject_of(entry: &Entry<'_>) -> Subject {
     match entry.experiment.runs[..] {
@@ -49,7 +60,9 @@ fn subject_of(entry: &Entry<'_>) -> Subject {
 }
 
 impl<'r, 'a> Report<'r, 'a> {
+    /// `inputs` are the paths that the runs were read from, from the root.
     pub fn new(
+        inputs: &[String],
         overview: &'r Overview<'a>,
         diagnostics: &'r [Diagnostic],
         short_names: &'r ShortNames,
@@ -59,10 +72,7 @@ impl<'r, 'a> Report<'r, 'a> {
         let entries = overview.survey.entries.iter().enumerate();
         let runs = entries.flat_map(|(at, entry)| entry.experiment.runs.iter().map(move |run| (&*run.label, at)));
         Self {
-            title: match overview.survey.runs {
-                [run] => run.label.clone(),
-                runs => privacy.folder().map_or_else(|| laggard_catalog::place(runs), str::to_owned),
-            },
+            title: title(inputs, overview.survey.runs),
             entry_of: runs.collect(),
             diagnostics_of: diagnostics.iter().filter_map(|said| Some((said.file.as_deref()?, said))).into_group_map(),
             style: Style { unit, top: None, is_report: true },

@@ -18,7 +18,7 @@ fn layers(run: &Run, style: Style) -> Option<Chart> {
     Some(Chart::Bars(Bars { title, bars: Some(bars.collect_vec()).filter(|it| !it.is_empty())?, ..Bars::default() }))
 }
 
-fn overview(OfRun { profile, io, .. }: &OfRun<'_>, draft: &mut Draft) {
+fn overview(OfRun { profile, io, .. }: &OfRun<'_>, experiment: Option<&str>, draft: &mut Draft) {
     let (run, style) = (profile.run, draft.style);
     let components = profile.components.as_ref().and_then(|it| show::coupled::chart(run, it, style));
     let is_of_io = run.io.is_some() && run.usage.ranks.is_empty();
@@ -31,14 +31,18 @@ fn overview(OfRun { profile, io, .. }: &OfRun<'_>, draft: &mut Draft) {
             answer.text(match (run.failure(), run.complete) {
                 (Some(why), _) => format!("The run is incomplete: {why}."),
                 (None, false) => "The run is incomplete. Nothing stands out in what it left.".to_owned(),
-                (None, true) => findings::nothing([run].into_iter()),
+                (None, true) => findings::nothing(std::slice::from_ref(run)),
             });
         }
         show::gpu::paragraph(profile, style).into_iter().for_each(|text| answer.text(text));
         let cost = io.iter().filter(|_| is_of_io && profile.findings.is_empty()).map(|report| report.jobs[0].1);
         cost.for_each(|cost| answer.text(crate::io::headline(run, cost, style)));
     });
-    draft.page(words, chart).block(Block::Heading("The run".to_owned())).block(show::facts(run, style));
+    let mut facts = show::facts(run, style);
+    if let (Block::Facts(facts), Some(name)) = (&mut facts, experiment.filter(|&name| name != run.label)) {
+        facts.insert(0, ("experiment".to_owned(), name.to_owned()));
+    }
+    draft.page(words, chart).block(Block::Heading("The run".to_owned())).block(facts);
     // What a killed run left is all that there is to see.
     for table in run.tables.iter().filter(|_| profile.part.is_none() && run.io.is_none()) {
         let shown = table.slice(0..table.len().min(draft.room.rows));
@@ -55,7 +59,7 @@ impl Report<'_, '_> {
         let (style, entry) = (draft.style, self.entry_of(run).filter(|_| alone.is_none()));
         draft.view.trail.extend(entry.map(|entry| (entry.experiment.name.clone(), Link::to(subject_of(entry)))));
         self.warn_of(&[run], [], draft.open(titles::OVERVIEW));
-        overview(found, &mut draft);
+        overview(found, self.entry_of(run).map(|entry| &*entry.experiment.name), &mut draft);
         timers::describe(profile, self.short_names, &mut draft);
         match &found.ranks {
             _ if run.ranks == Some(1) => draft.lacks(titles::RANKS, "It has one rank."),
@@ -75,7 +79,8 @@ impl Report<'_, '_> {
                 draft.note([Some(
                     "A component's time is its slowest rank's. The chart has its typical rank's.".to_owned(),
                 )]);
-                let of_all = entry.map(|entry| Link::to(subject_of(entry)).at(titles::LAYOUT));
+                let has_layout = |_: &_| self.overview.has_layout(self.entry_of[&*run.label]);
+                let of_all = entry.filter(has_layout).map(|entry| Link::to(subject_of(entry)).at(titles::LAYOUT));
                 draft.push(of_all.map(|link| {
                     Element::Links(vec![("The layout that all its experiment's runs suggest".into(), link)])
                 }));

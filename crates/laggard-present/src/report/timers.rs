@@ -5,7 +5,7 @@ use laggard_analysis::measures::call_tree;
 use laggard_analysis::show::Profile;
 use laggard_model::statistics::descending;
 use laggard_model::tables::TimerRow;
-use laggard_model::{CallNode, Gap, Kind, Part, Run, Stat, Table, Timer, Unit, units};
+use laggard_model::{CallNode, Gap, Kind, Part, Run, Stat, Structure, Table, Timer, Unit, units};
 use laggard_page::{Bar, Bars, Block, Branch, Chart, Element, Meaning};
 
 use super::draft::{self, Draft};
@@ -105,9 +105,14 @@ fn tree(run: &Run, part: &Part, draft: &mut Draft) {
     let is_main = run.main().is_some_and(|main| std::ptr::eq(main, part));
     let more = (nodes.iter().filter(|node| node.seconds > 0.0).count() > most)
         .then(|| format!("It has the largest {} of {} timers, to keep this file small.", branches.len(), nodes.len()));
-    let basis = "A bar's width is its share of all ranks' time, so a timer that few ranks run is narrow.";
+    let basis = match nodes.first().filter(|_| part.structure == Structure::SideBySide) {
+        Some(root) => {
+            format!("The tree is of {} alone. Any other group runs beside it, and is in the table.", root.name)
+        }
+        None => "A bar's width is its share of all ranks' time, so a timer that few ranks run is narrow.".to_owned(),
+    };
     let of_part = (!is_main).then(|| format!("These are the timers of its part “{}”.", part.name));
-    draft.open(titles::TREE).block(Block::Text(words::paragraph([of_part, Some(basis.to_owned()), more])));
+    draft.open(titles::TREE).block(Block::Text(words::paragraph([of_part, Some(basis), more])));
     draft.push([Element::Tree(branches)]);
 }
 
@@ -146,7 +151,10 @@ fn meaning(row: &TimerRow<'_>, style: Style) -> String {
     let time = row.timer.time(Stat::Mean).or(row.timer.exclusive()).map_or(String::new(), |time| style.time(time));
     let share = row.share().filter(|_| row.part.group_of(row.id).is_none());
     let share = share.map(|share| format!(", {} {}", units::percent(share * weight(row)), words::OF_ALL_RANKS));
-    words::paragraph([Some(format!("mean {time}")), on_ranks(row)]) + &share.unwrap_or_default()
+    words::paragraph([
+        Some(format!("{} {time}", if row.timer.mean().is_some() { "mean" } else { "time" })),
+        on_ranks(row),
+    ]) + &share.unwrap_or_default()
 }
 
 /// Where the time goes: by each timer's own time where all have one, else by their means.
@@ -167,6 +175,9 @@ pub fn largest(Profile { run, part, timers, .. }: &Profile<'_>, style: Style) ->
     let title = match () {
         () if is_own => "The largest timers, by their mean time less the timers inside them",
         () if part.is_gpu_profile() => "The largest kernels, by their time on the GPU",
+        () if timers.iter().any(|row| row.timer.mean().is_none() && part.whole != Some(row.id)) => {
+            "The largest timers; one can be inside another"
+        }
         () => "The largest timers, by their mean time; one can be inside another",
     };
     let bars = Some(bars.collect_vec()).filter(|bars| !bars.is_empty())?;

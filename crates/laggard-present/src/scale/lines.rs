@@ -42,10 +42,15 @@ pub fn table(series: &Series<'_>, lines: &[Line], view: View) -> Table {
 }
 
 /// Such as `12.3 s at 64 ranks, the median of 3 runs`. It leads to the run that stands for the point.
-fn meaning(series: &Series<'_>, point: &point::Point, seconds: f64, style: Style) -> Meaning {
+fn meaning(series: &Series<'_>, line: &Line, point: &point::Point, seconds: f64, style: Style) -> Meaning {
     let size = words::on_axis(&series.axis.name, point.size);
-    let text = format!("{} at {size}{}", style.time(seconds), words::repeats(point));
-    Meaning::of_run(text, &series.run(point).label)
+    let having =
+        line.row.map(|row| series.runs_with(row, point)).filter(|runs| (1..point.counted.len()).contains(&runs.len()));
+    let (run, repeats) = match having {
+        Some(runs) => (runs[0], format!(", in the {} of {} runs that have it", runs.len(), point.counted.len())),
+        None => (series.run(point), words::repeats(point)),
+    };
+    Meaning::of_run(format!("{} at {size}{repeats}", style.time(seconds)), &run.label)
 }
 
 /// Each line with its ideal, drawn from its first point.
@@ -59,7 +64,7 @@ pub fn chart(series: &Series<'_>, title: String, lines: &[Line], is_linear: bool
                 x: point.size,
                 y: unit.convert((*time)?),
                 spread: spread.map(|spread| unit.convert_bounds(spread)),
-                meaning: meaning(series, point, (*time)?, style),
+                meaning: meaning(series, line, point, (*time)?, style),
             })
         });
         let points: Vec<Point> = points.collect();

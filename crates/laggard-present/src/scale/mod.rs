@@ -111,8 +111,11 @@ pub(crate) fn conclude(scaled: &Scaled<'_>, shown: &[&Loss], style: Style, answe
     let (series, basis) = (&scaled.series, &scaled.series.basis);
     let differs = shown.iter().any(|loss| loss.blame.own < 0.95 * loss.blame.seconds);
     let idles = |loss: &Loss| loss.blame.stat != basis.measure.stat;
+    let is_in_some =
+        |loss: &Loss| (1..series.last().counted.len()).contains(&series.runs_with(loss.row, series.last()).len());
     let remark = |loss: &Loss| {
         let remarks = [
+            (is_in_some(loss), "in some runs"),
             (loss.blame.waits, "waiting"),
             (idles(loss), "mean"),
             (loss.first.is_none(), "new"),
@@ -150,6 +153,10 @@ pub(crate) fn conclude(scaled: &Scaled<'_>, shown: &[&Loss], style: Style, answe
         ),
         energies(series).small_print(),
         words::when(series.has_repeats(), words::fold(series.fold)),
+        words::when(
+            shown.iter().any(|loss| is_in_some(loss)),
+            "in some runs: its time is of the repeats that have it.",
+        ),
         words::when(basis.nesting().goes_by_order(), "Parents are told from causes by the timers' order and sizes."),
         words::when(has_sum, "A group adds its members' means, which overstates it if they call one another."),
         words::when(differs, "own: less nested timers, and less waiting for other ranks."),

@@ -31,8 +31,8 @@ function cardOf({ lead, text, advice, evidence, links }) {
   );
 }
 
-/** @param {Piece} piece @param {Piece | undefined} mainTable @returns {HTMLElement[]} */
-function elementsOf(piece, mainTable) {
+/** @param {Piece} piece @param {string} suffix @returns {HTMLElement[]} */
+function elementsOf(piece, suffix) {
   switch (piece.is) {
     case "title":
       return [html("p", { class: "title" }, piece.text)];
@@ -51,7 +51,7 @@ function elementsOf(piece, mainTable) {
     case "links":
       return [linkList(piece.links)];
     case "table":
-      return [tableOf(piece, piece === mainTable)];
+      return [tableOf(piece, suffix)];
     case "tree":
       return [treeFigure(piece)];
     case "bars":
@@ -111,8 +111,8 @@ export function sectionOf(pieces) {
     section.append(...(charts.length ? sideBySide(words, charts) : words));
     [words, charts] = [[], []];
   };
-  for (const piece of pieces) {
-    const elements = elementsOf(piece, mainTable);
+  for (const [at, piece] of pieces.entries()) {
+    const elements = elementsOf(piece, piece === mainTable ? "" : String(at));
     if (piece.is === "bars" || piece.is === "plane") {
       charts.push(...elements);
       continue;

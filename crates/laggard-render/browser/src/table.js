@@ -76,14 +76,14 @@ function factorChoice(factor, values) {
 
 /**
  * @param {Table} table
- * @param {boolean} isMain Its search, and the timer to point out in it, are in the address.
+ * @param {string} suffix Of the names under which the address has its search and order. The main table has none.
  */
-export function tableOf(table, isMain) {
+export function tableOf(table, suffix) {
   const { columns } = table;
   const names = columns[0]?.cells ?? [];
   let rows = [...names.keys()];
-  let isWhole = false;
-  const timer = isMain ? here().get("timer") : null;
+  let isWhole = here().has(`all${suffix}`);
+  const timer = suffix ? null : here().get("timer");
   const pointedOut = new Set(
     rows.filter(
       (row) =>
@@ -98,7 +98,7 @@ export function tableOf(table, isMain) {
     placeholder: "Search",
     "aria-label": `Search the table of ${table.name}`,
   });
-  search.value = (isMain && here().get("find")) || "";
+  search.value = here().get(`find${suffix}`) ?? "";
   const [body, status] = [html("tbody"), html("span", { class: "note", role: "status" })];
 
   const kinds = columns.map(({ cells, isText }) => {
@@ -132,7 +132,8 @@ export function tableOf(table, isMain) {
     const shown = matching.filter((row, at) => isWhole || isPrinted || at < FIRST_ROWS || pointedOut.has(row));
     body.replaceChildren(...shown.map(rowElement));
     const quoted = words.map((word) => `“${word}”`).join(" and ");
-    const filters = [quoted && `have ${quoted}`, choices.length > 0 && !quoted && "match"].filter(Boolean).join("");
+    const isFiltered = rows.some((row) => !choices.every((it) => it.allows(row)));
+    const filters = [isFiltered && "match the filter", quoted && `have ${quoted}`].filter(Boolean).join(" and ");
     status.textContent = [
       matching.length < rows.length && `${matching.length || "None"} of ${rows.length} rows ${filters}.`,
       shown.length < matching.length && `${shown.length} of ${matching.length} are shown.`,
@@ -146,6 +147,7 @@ export function tableOf(table, isMain) {
     { class: "plain" },
     () => {
       isWhole = true;
+      remember(`all${suffix}`, ["yes"]);
       scroller.classList.add("whole");
       draw();
       scroller.focus();
@@ -156,13 +158,18 @@ export function tableOf(table, isMain) {
   // Sorting would take indented rows from their parents.
   const isSortable = rows.length > 2 && !names.some((name) => name.startsWith(" "));
   const headings = columns.map((column, at) => {
+    /** @param {boolean} isAscending */
+    const arrange = (isAscending) => {
+      rows = [...names.keys()].sort(rowOrder(column, isAscending ? 1 : -1));
+      heading.ariaSort = isAscending ? "ascending" : "descending";
+    };
     const sort = () => {
       const isAscending = heading.ariaSort
         ? heading.ariaSort === "descending"
         : Boolean(column.isText && !column.order);
-      rows = [...names.keys()].sort(rowOrder(column, isAscending ? 1 : -1));
       for (const other of headings) other.ariaSort = null;
-      heading.ariaSort = isAscending ? "ascending" : "descending";
+      arrange(isAscending);
+      remember(`sort${suffix}`, [`${at} ${heading.ariaSort}`]);
       draw();
     };
     const title = column.heading || html("span", { class: "unseen" }, "remark");
@@ -172,12 +179,14 @@ export function tableOf(table, isMain) {
       { scope: "col", ...kinds[at] },
       isSortable && column.heading ? button({}, sort, title) : title,
     );
+    const [sortedBy, direction] = here().get(`sort${suffix}`)?.split(" ") ?? [];
+    if (isSortable && sortedBy === String(at)) arrange(direction === "ascending");
     return heading;
   });
   const grid = html("table", {}, html("thead", {}, html("tr", {}, ...headings)), body);
   const scroller = html(
     "div",
-    { class: "rows", tabindex: 0, role: "group", "aria-label": `Table of ${table.name}` },
+    { class: isWhole ? "rows whole" : "rows", tabindex: 0, role: "group", "aria-label": `Table of ${table.name}` },
     grid,
   );
   const beyond = html("span", { class: "note beyond", hidden: true }, "More columns to the right →");
@@ -195,7 +204,7 @@ export function tableOf(table, isMain) {
     picking?.way,
   );
   controls.addEventListener("input", () => draw());
-  search.addEventListener("input", () => isMain && remember("find", [search.value]));
+  search.addEventListener("input", () => remember(`find${suffix}`, [search.value]));
   const box = html(
     "div",
     { class: "table", "data-name": table.name },

@@ -108,9 +108,11 @@ impl<'c> Placed<'c> {
             Some(Dot { at: self.place((point.x, point.y))?, spread, meaning: &point.meaning })
         });
         let dots = dots.collect_vec();
-        let above = self.curves.iter().filter(|upper| is_covered(&dots, &upper.dots)).count().min(3) as f64;
+        let is_level = |curve: &Curve| curve.stroke == Stroke::Level;
+        let uppers = self.curves.iter().filter(|upper| is_level(upper.curve) || !is_level(curve));
+        let above = uppers.filter(|upper| is_covered(&dots, &upper.dots)).count().min(3) as f64;
         let (width, marker) = match (curve.stroke, dots.len() > MOST_MARKERS) {
-            (Stroke::Level, _) => (2.6, 0.0),
+            (Stroke::Level, _) => (2.6 + 3.4 * above, 0.0),
             (Stroke::Joined, are_many) => (1.8 + 3.4 * above, if are_many { 0.0 } else { 1.0 + 0.6 * above }),
             (Stroke::Scattered, are_many) => (0.0, if are_many { 0.6 } else { 1.0 } + 0.6 * above),
         };

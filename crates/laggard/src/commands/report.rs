@@ -48,11 +48,22 @@ impl Session {
         old.runs.iter_mut().for_each(|run| run.label = format!("baseline {}", run.label));
         let overview = self.analyse(|notices| Overview::new(runs, &old, &options, notices))?;
 
-        let paths = [source].into_iter().chain(baseline).flat_map(Source::paths);
-        let paths = paths.map(|path| path.to_string_lossy().into_owned()).collect_vec();
-        let privacy = Privacy::new(&paths, &runs.iter().chain(&*old).collect_vec(), &self.diagnostics, !given.unmask);
+        let paths = || [source].into_iter().chain(baseline).flat_map(Source::paths);
+        let as_typed = paths().map(|path| path.to_string_lossy().into_owned()).collect_vec();
+        let real = paths()
+            .map(|path| path.canonicalize().unwrap_or(path.clone()).to_string_lossy().into_owned())
+            .collect_vec();
+        let all_runs = runs.iter().chain(&*old).collect_vec();
+        let privacy = Privacy::new([&as_typed, &real], &all_runs, &self.diagnostics, !given.unmask);
         let unit = self.style(None).unit;
-        let report = present::Report::new(&overview, &self.diagnostics, &self.short_names, privacy, unit);
+        let report = present::Report::new(
+            &real[..source.paths().len()],
+            &overview,
+            &self.diagnostics,
+            &self.short_names,
+            privacy,
+            unit,
+        );
         let mut writer = Writer::new(unit);
         writer.add(
             &report.against_baseline().into_iter().chain(report.folder()).collect_vec(),

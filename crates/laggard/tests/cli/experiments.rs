@@ -224,3 +224,15 @@ fn like_warnings_are_folded_and_hide_no_other() {
     assert_has(&said, "39 more like it");
     assert_has(&said, "far too fast");
 }
+
+#[test]
+fn a_run_that_names_no_gpu_is_no_repeat_of_one_that_does() {
+    let (scratch, log) = (Scratch::new(), fixture_text("lammps/log.lammps"));
+    let (banner, rest) = log.split_once('\n').unwrap();
+    scratch.write("slurm-1416387.out", &log);
+    scratch.write(
+        "slurm-1416388.out",
+        format!("{banner}\nDevice 0: Pond 100, 80 CUs\n{}", rest.replace("Loop time of ", "Loop time of 1")),
+    );
+    assert_eq!(table("experiments", &["survey", &scratch.path("")]).len(), 2);
+}

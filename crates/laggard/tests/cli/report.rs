@@ -191,3 +191,42 @@ fn what_is_cut_says_so_and_the_threads_change_nothing() {
     let [one, two] = ["1", "3"].map(|threads| Report::of(&["examples", "-j", threads]).page);
     assert!(one == two);
 }
+
+#[test]
+fn a_timer_that_only_some_repeats_have_leads_to_one_of_those() {
+    let scratch = Scratch::new();
+    for (ranks, repeat, name, time) in
+        [(2, 1, "put", 1.0), (2, 2, "put", 1.0), (8, 1, "write", 30.0), (8, 2, "put", 31.0)]
+    {
+        let solve = 80.0 / f64::from(ranks);
+        let rows = [
+            ("total", 1.0, solve + time + 2.0),
+            ("solve", 1.0, solve),
+            ("a", 1.0, 1.0),
+            ("b", 1.0, 1.0),
+            (name, 1.0, time),
+        ];
+        scratch.write(&format!("np{ranks}/run{repeat}.log"), list(ranks, &rows));
+    }
+    let report = Report::of(&[&scratch.path(""), "-s", "strong", "--one-series"]);
+    let curve =
+        all(&first(&report.views[0], "Scaling", "plane")["curves"]).find(|curve| curve["name"] == "put").unwrap();
+    assert_eq!(strings(&curve["marks"][1]), ["31.0 s at 8 ranks, in the 1 of 2 runs that have it", "run", "np8/run2"]);
+}
+
+#[test]
+fn a_finding_of_the_folder_comes_with_what_may_undo_it() {
+    let scratch = Scratch::new();
+    for (machine, ranks, repeat, time) in
+        [("a", 2, 1, 40.0), ("a", 8, 1, 12.0), ("a", 8, 2, 90.0), ("b", 2, 1, 40.0), ("b", 8, 1, 10.0)]
+    {
+        scratch.write(
+            &format!("{machine}/np{ranks}/run{repeat}.log"),
+            list(ranks, &[("total", 1.0, time), ("solve", 1.0, time)]),
+        );
+    }
+    let report = Report::of(&[&scratch.path(""), "-s", "strong"]);
+    let caveat = "a/np8/run1 and a/np8/run2 are taken for repeats on 8 ranks, but one takes 7.5 times as long";
+    assert_has(first(&report.views[0], "Overview", "findings")["cards"][0]["advice"].as_str().unwrap(), caveat);
+    assert_has(&strings(report.view("compare=a\ncompare=b")).join(" "), caveat);
+}

@@ -25,6 +25,16 @@ fn above(path: &str, names: usize) -> usize {
     path.rmatch_indices('/').nth(names - 1).map_or(0, |(at, _)| at + 1)
 }
 
+/// The folders that `files` may have been given by. Those that share no more than a file system have one each.
+fn folders_of(files: Vec<&str>) -> Vec<&str> {
+    let (common, Some(first)) = (shared(&files), files.first()) else { return Vec::new() };
+    let below = |file: &&str| file[common..].split_once('/').map(|(name, _)| name.to_owned());
+    if first[..common].matches('/').count() > 2 || files.iter().any(|file| below(file).is_none()) {
+        return vec![first[..common].trim_end_matches('/')];
+    }
+    laggard_catalog::in_groups(files, below).into_iter().flat_map(folders_of).collect()
+}
+
 impl Folders {
     /// The `sources` that lie in no given path, as a dataset's do, count as given by their folder.
     pub fn new<'p>(given: &'p [String], sources: impl Iterator<Item = &'p str>) -> Self {
@@ -32,8 +42,7 @@ impl Folders {
         let is_given = AhoCorasick::new(&paths).expect("paths are few enough");
         let is_elsewhere = |source: &&str| is_given.find_overlapping_iter(source).all(|found| found.start() > 0);
         let stored = sources.filter(|source| source.starts_with('/')).filter(is_elsewhere).collect_vec();
-        let folder = stored.first().map(|first| first[..shared(&stored)].trim_end_matches('/'));
-        let starts = Self::starts(&paths).into_iter().chain(Self::starts(Vec::from_iter(folder).as_slice()));
+        let starts = Self::starts(&paths).into_iter().chain(Self::starts(&folders_of(stored)));
         let (starts, hidden): (Vec<_>, _) = starts.filter(|(_, hidden)| *hidden > 0).unique().unzip();
         let starts = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(starts);
         Self { starts: starts.expect("paths are few enough"), hidden }
@@ -89,6 +98,16 @@ mod tests {
         ] {
             assert_eq!(shortened(given, source, &format!("see ({source}:3)")), format!("see ({short}:3)"));
         }
+    }
+
+    #[test]
+    fn a_dataset_may_be_of_several_places() {
+        let sources = ["/scratch/ada/old/a/log", "/scratch/ada/old/b/log", "/lus/p/q/new/log"];
+        let folders = Folders::new(&[], sources.into_iter());
+        assert_eq!(
+            sources.map(|source| folders.shortened(&source[1..]).unwrap()),
+            ["old/a/log", "old/b/log", "new/log"]
+        );
     }
 
     #[test]

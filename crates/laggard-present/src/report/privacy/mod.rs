@@ -3,9 +3,6 @@
 mod folders;
 mod users;
 
-use std::path::Path;
-
-use itertools::Itertools;
 use laggard_model::{Diagnostic, Run};
 
 use self::folders::Folders;
@@ -14,24 +11,13 @@ use self::users::Users;
 pub struct Privacy {
     folders: Folders,
     users: Option<Users>,
-    folder: Option<String>,
 }
 
 impl Privacy {
-    /// `given` are the paths that the runs were read from.
-    pub fn new(given: &[String], runs: &[&Run], diagnostics: &[Diagnostic], masks_users: bool) -> Self {
+    /// `given` are the paths that the runs were read from, and `real` the same from the root.
+    pub fn new([given, real]: [&[String]; 2], runs: &[&Run], diagnostics: &[Diagnostic], masks_users: bool) -> Self {
         let folders = Folders::new(given, runs.iter().flat_map(|run| run.files()).map(String::as_str));
-        let holds_a_run = |path: &&String| {
-            runs.iter().any(|run| Path::new(run.source()).parent().is_some_and(|it| it.starts_with(path)))
-        };
-        let folder =
-            given.iter().exactly_one().ok().filter(holds_a_run).and_then(|path| Path::new(path).file_name()?.to_str());
-        Self { folders, folder: folder.map(str::to_owned), users: masks_users.then(|| Users::of(runs, diagnostics)) }
-    }
-
-    /// The name of the folder, if all that was given is one.
-    pub(super) fn folder(&self) -> Option<&str> {
-        self.folder.as_deref()
+        Self { folders, users: masks_users.then(|| Users::of(real, runs, diagnostics)) }
     }
 
     /// None if `text` tells neither.

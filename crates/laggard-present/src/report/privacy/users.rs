@@ -27,8 +27,8 @@ fn regex(pattern: &str) -> Regex {
 /// A home directory, whose name may follow a letter, a number or a project's codes, or a scratch directory itself.
 static HOME: LazyLock<Regex> = LazyLock::new(|| {
     let (between, name) = (r"(?:j?users/|[a-z]/|\d+/|(?:[a-z]\d+/){2})?", r"([A-Za-z][\w-]*(?:\.[a-z]+/|/|\s|$))");
-    let home = r"/(?:homes?\d*|[Uu]sers|u\d?|g/g\d+)/|(?:^|[\s=])~";
-    regex(&format!(r"(?:{home}){between}{name}|/scratch\d*/([a-z][a-z0-9]*)/?(?:$|\s)"))
+    let home = r"(?:/[\w.-]+){0,3}?/(?:homes?\d*|[Uu]sers|g/g\d+)/|(?:/global)?/u\d?/|~";
+    regex(&format!(r#"(?:^|[\s=:'"{{(])(?:(?:{home}){between}{name}|/scratch\d*/([a-z][a-z0-9]*)/?(?:$|\s))"#))
 });
 /// As Darshan names its logs: the user, the program, and the job.
 static DARSHAN_LOG: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:^|/)([A-Za-z][A-Za-z0-9.-]*)_[^/]+_id\d+[-_][^/]*$"));
@@ -59,9 +59,16 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Users {
-    pub fn of(runs: &[&Run], diagnostics: &[Diagnostic]) -> Self {
+    /// `given` are the whole paths of the inputs.
+    pub fn of(given: &[String], runs: &[&Run], diagnostics: &[Diagnostic]) -> Self {
         let said = diagnostics.iter().flat_map(|said| said.file.as_deref().into_iter().chain([&*said.text]));
-        let texts = runs.iter().flat_map(|run| texts(run)).chain(said).unique().collect_vec();
+        let texts = runs
+            .iter()
+            .flat_map(|run| texts(run))
+            .chain(said)
+            .chain(given.iter().map(String::as_str))
+            .unique()
+            .collect_vec();
         let timers = runs.iter().flat_map(|run| &run.parts).flat_map(|part| &part.timers).map(|timer| &*timer.name);
         let timers = timers.filter(|name| name.contains('/')).unique().collect_vec();
         let at_home = texts.iter().chain(&timers).flat_map(|text| HOME.captures_iter(text));
@@ -116,6 +123,12 @@ impl Users {
 
     /// None if there is nothing to mask.
     pub fn masked(&self, text: &str) -> Option<String> {
+        // An HDF5 dataset is named by its file, a colon and its place in the file.
+        if let Some((file, dataset)) =
+            text.split_once(":/").filter(|it| it.0.starts_with('/') && !text.contains(' ') && !it.1.contains(':'))
+        {
+            return Some(format!("{}:/{dataset}", self.masked(file)?));
+        }
         let has_path = text.match_indices('/').any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric));
         let masked = || WORD.replace_all(text, |word: &Captures<'_>| self.masked_word(&word[0])).into_owned();
         (has_path || !self.private.is_empty() && self.finder.is_match(text)).then(masked)
@@ -128,7 +141,7 @@ mod tests {
 
     fn masked(source: &str, arguments: &str, text: &str) -> String {
         let run = Run { arguments: Some(arguments.to_owned()), io: Some(Vec::new()), ..Run::new("darshan", source) };
-        Users::of(&[&run], &[]).masked(text).unwrap_or(text.to_owned())
+        Users::of(&[], &[&run], &[]).masked(text).unwrap_or(text.to_owned())
     }
 
     #[test]
@@ -138,6 +151,8 @@ mod tests {
             ("--log=/global/homes/a/ada/ada.log", "--log=/global/…/user1.log"),
             ("/home/z01/z01/ada", "/home/…/user1"),
             ("/home/ada.k/ada.k.log /home/out.dat", "/home/…/user1.log /home/out.dat"),
+            ("/p/q/r/out.h5:/data/5/fields/B", "/p/…/out.h5:/data/5/fields/B"),
+            ("wind/u5/coarse/log", "wind/u5/coarse/log"),
             ("cd /scratch/ada", "cd /scratch/user1"),
             ("~ada/in ~/out", "~user1/in ~/out"),
             ("/gpfs/fs0/projects/sea/ada/out.nc.", "/gpfs/…/out.nc."),
