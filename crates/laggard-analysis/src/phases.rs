@@ -4,7 +4,7 @@ use itertools::Itertools;
 use laggard_model::{Kind, PhaseTimes, RecipeText, Run};
 
 use crate::findings::{Cause, Finding, balance};
-use crate::measures::activities::Activities;
+use crate::measures::uneven::Judged;
 use crate::{Error, Notice, Result, policy};
 
 pub struct Phases<'a> {
@@ -26,7 +26,7 @@ impl<'a> Phases<'a> {
             let timer = run.main().and_then(|part| Some(&part.timers[part.find_by_name_or_path(&phase.path)?]));
             Some(Finding::new(run, cause, phase.rank_mean?, run.elapsed).about(timer))
         });
-        let imbalance = run.main().into_iter().flat_map(|part| balance::detect(&Activities::of(run, part)).findings);
+        let imbalance = Judged::of(run).into_iter().flat_map(|judged| balance::detect(&judged).findings);
         let imbalance = imbalance.filter_map(|found| found.if_at_least(policy::LEAST_SHARE));
         Some(Self { run, findings: largest.into_iter().chain(imbalance).collect(), phases })
     }

@@ -5,11 +5,10 @@ use laggard_model::statistics::{descending, quantile};
 use laggard_model::{Role, Run, Timer};
 
 use crate::findings::{self, Finding, balance};
-use crate::measures::activities::Activities;
 use crate::measures::rank_calls::sync_time;
 use crate::measures::spread::{RankValue, Spread};
 use crate::measures::stragglers::Stragglers;
-use crate::measures::uneven::{self, SlowestRank, UnevenTimer};
+use crate::measures::uneven::{self, Judged, SlowestRank, UnevenTimer};
 use crate::{Error, NoRanks, Notice, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -99,29 +98,28 @@ pub fn ranks<'a>(runs: &'a [Run], options: &Options, notices: &mut Vec<Notice<'a
 }
 
 pub fn of_run<'a>(run: &'a Run, options: &Options) -> Result<'a, RankReport<'a>> {
-    of_activities(run, run.main().map(|part| Activities::of(run, part)).as_ref(), options)
+    of_judged(run, Judged::of(run).as_ref(), options)
 }
 
-/// As [`of_run`], given the activities of its main part.
-pub(crate) fn of_activities<'a>(
+pub(crate) fn of_judged<'a>(
     run: &'a Run,
-    activities: Option<&Activities<'a>>,
+    judged: Option<&Judged<'a>>,
     options: &Options,
 ) -> Result<'a, RankReport<'a>> {
     let spread = Spread::of(run, options.timer.as_deref());
     let telling = spread.as_ref().filter(|spread| spread.speaks_for_the_run() || !options.ranks.is_empty());
-    let uneven = activities.map(uneven::timers).unwrap_or_default();
+    let uneven = judged.map_or(&[][..], |it| &it.uneven);
     let picks = match telling {
         Some(spread) => picks_by_rank(spread, &options.ranks),
         None if !options.ranks.is_empty() => Err(NoRanks::OnlySummary),
-        None => picks_of_summary(run, &uneven, options.timer.as_deref())
+        None => picks_of_summary(run, uneven, options.timer.as_deref())
             .ok_or_else(|| options.timer.clone().map_or(NoRanks::NothingByRank, NoRanks::LacksTimer)),
     };
     let picks = picks.map_err(|cause| Error::NoRanks(run, cause))?;
     let stragglers = telling.map(Stragglers::of).unwrap_or_default();
     let mut findings = match telling.filter(|spread| options.timer.is_some() || spread.timer.is_none()) {
         Some(spread) => balance::in_spread(spread, &stragglers),
-        None => activities.map(findings::of_ranks).unwrap_or_default(),
+        None => judged.map(findings::of_ranks).unwrap_or_default(),
     };
     findings.sort_by(|a, b| descending(a.seconds, b.seconds));
     let others = findings.split_off(findings.len().min(1));
@@ -133,7 +131,7 @@ pub(crate) fn of_activities<'a>(
         stragglers,
         findings: findings::choose_for(run, findings).into_iter().chain(others).collect(),
         picks,
-        tally: activities.map(|activities| uneven::tally(&activities, &uneven)).unwrap_or_default(),
+        tally: judged.map(|it| uneven::tally(&it.activities, uneven)).unwrap_or_default(),
     })
 }
 

@@ -23,6 +23,7 @@ pub use self::cause::{Cause, Culprit, Family, Lag, Limit, PopFactor, Recurrence,
 pub use self::history::{Contributor, LastingChange};
 use crate::basis::RunTimes;
 use crate::measures::activities::{Activities, Activity};
+use crate::measures::uneven::Judged;
 use crate::policy;
 
 /// A cause, with its evidence and what it costs.
@@ -138,15 +139,15 @@ fn activities_of(run: &Run) -> Option<Activities<'_>> {
 
 /// Imbalance and communication by the ranks' MPI times, which divide the time that they do not compute.
 pub(crate) fn parallel_losses(run: &Run) -> Vec<Finding<'_>> {
-    let Some(activities) = activities_of(run) else { return Vec::new() };
-    let imbalance = balance::detect(&activities).findings.into_iter();
+    let Some(judged) = Judged::of(run).filter(|it| it.activities.times.are_known) else { return Vec::new() };
+    let imbalance = balance::detect(&judged).findings.into_iter();
     let imbalance = imbalance.filter_map(|found| found.if_at_least(policy::LEAST_SHARE));
-    imbalance.chain(communication::by_mpi_time(&activities)).collect()
+    imbalance.chain(communication::by_mpi_time(&judged.activities)).collect()
 }
 
 /// The program's own verdicts come first, and the general rules take what those leave.
-fn of_timers<'a>(activities: &Activities<'a>) -> Vec<Finding<'a>> {
-    let mut balance = balance::detect(activities);
+fn of_timers<'a>(judged @ Judged { activities, .. }: &Judged<'a>) -> Vec<Finding<'a>> {
+    let mut balance = balance::detect(judged);
     let verdicts = signs::Verdicts::of(activities, balance.largest);
     if let Some(seconds) = verdicts.imbalance {
         balance = balance::Balance { largest: seconds, waiting: vec![(None, seconds)], ..Default::default() };
@@ -175,18 +176,17 @@ fn of_timers<'a>(activities: &Activities<'a>) -> Vec<Finding<'a>> {
 }
 
 pub fn of_run(run: &Run) -> Vec<Finding<'_>> {
-    of_activities(run, run.main().map(|part| Activities::of(run, part)).as_ref())
+    of_judged(run, Judged::of(run).as_ref())
 }
 
-/// As [`of_run`], given the activities of its main part.
-pub(crate) fn of_activities<'a>(run: &'a Run, activities: Option<&Activities<'a>>) -> Vec<Finding<'a>> {
-    let of_timers = activities.filter(|it| it.times.are_known).map(of_timers).unwrap_or_default();
+pub(crate) fn of_judged<'a>(run: &'a Run, judged: Option<&Judged<'a>>) -> Vec<Finding<'a>> {
+    let of_timers = judged.filter(|it| it.activities.times.are_known).map(of_timers).unwrap_or_default();
     choose_for(run, of_timers.into_iter().chain(io::proposals(run)))
 }
 
 /// Uneven work, or else I/O that one rank does while the others wait.
-pub(crate) fn of_ranks<'a>(activities: &Activities<'a>) -> Vec<Finding<'a>> {
-    let balance = balance::detect(activities);
+pub(crate) fn of_ranks<'a>(judged @ Judged { activities, .. }: &Judged<'a>) -> Vec<Finding<'a>> {
+    let balance = balance::detect(judged);
     let io = phases::output(activities, &balance, |_| true);
     let io =
         io.filter(|found| matches!(found.cause, Cause::TimedIo { writer: Some(_), .. }) && balance.findings.is_empty());

@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use itertools::Itertools;
-use laggard_model::{Extremes, Gap, Name, Timer, TimerId};
+use laggard_model::{Extremes, Gap, Name, Run, Timer, TimerId};
 
 use super::activities::{Activities, Activity, Class, Sum};
 use super::layout;
@@ -58,8 +58,22 @@ pub struct Imbalance<'a> {
     pub seconds: f64,
 }
 
+/// A run's main part with its uneven timers, for the questions that share them.
+pub struct Judged<'a> {
+    pub activities: Activities<'a>,
+    pub uneven: Vec<UnevenTimer<'a>>,
+}
+
+impl<'a> Judged<'a> {
+    /// None if the run has no timers.
+    pub fn of(run: &'a Run) -> Option<Self> {
+        let activities = Activities::of(run, run.main()?);
+        Some(Self { uneven: timers(&activities), activities })
+    }
+}
+
 /// The timers of work in the run loop that have a slowest rank and a mean, however even; the most uneven first.
-pub fn timers<'a>(activities: &Activities<'a>) -> Vec<UnevenTimer<'a>> {
+fn timers<'a>(activities: &Activities<'a>) -> Vec<UnevenTimer<'a>> {
     let Activities { run, part, all, .. } = activities;
     let (groups, children, light) =
         (layout::groups(run, activities.path.as_ref()), part.children(), LightRanks::of(activities));
@@ -163,21 +177,21 @@ pub fn tally<'a>(activities: &Activities<'_>, timers: &[UnevenTimer<'a>]) -> Vec
             && uneven.excess > least
     };
     let mut counted = vec![None; part.timers.len()];
-    timers.iter().filter(is_clear).for_each(|uneven| counted[uneven.activity.id] = Some(*uneven));
+    timers.iter().filter(is_clear).for_each(|uneven| counted[uneven.activity.id] = Some(uneven));
     // One slow timer makes those around it slow, which is no further evidence.
     let mut holds_another = vec![false; counted.len()];
     for inner in counted.iter().flatten() {
         let mut outer_ones = activities.around(inner.activity.id, Confidence::Guessed).filter_map(|id| counted[id]);
         let same_rank = outer_ones.find(|outer| outer.slowest_rank() == inner.slowest_rank());
         // Where nesting is inferred, only a timer that has most of the outer one's excess is surely in it.
-        let is_in = |outer: &UnevenTimer<'_>| {
+        let is_in = |outer: &&UnevenTimer<'_>| {
             part.structure.is_tree() || inner.excess > policy::MOST_OF_THE_EXCESS * outer.excess
         };
         same_rank.filter(is_in).into_iter().for_each(|outer| holds_another[outer.activity.id] = true);
     }
     let innermost = counted.into_iter().flatten().filter(|uneven| !holds_another[uneven.activity.id]);
     let largest_first = innermost.sorted_by(|a, b| b.excess.total_cmp(&a.excess));
-    let by_rank = largest_first.filter_map(|uneven| Some((uneven.slowest_rank()?, uneven))).into_group_map();
+    let by_rank = largest_first.filter_map(|uneven| Some((uneven.slowest_rank()?, *uneven))).into_group_map();
     let all = by_rank.into_iter().map(|(rank, timers)| SlowestRank { rank, timers });
     all.sorted_by(|a, b| {
         let by_excess = b.timers[0].excess.total_cmp(&a.timers[0].excess);

@@ -13,11 +13,11 @@ pub use self::pairs::Pair;
 use crate::diff::{self, Difference};
 use crate::io::{self, IoReport};
 use crate::layout::{self, Advice};
-use crate::measures::activities::Activities;
 use crate::measures::efficiency::Metrics;
 use crate::measures::scalability;
 use crate::measures::series::Series;
 use crate::measures::sizes::{self, SizedRuns};
+use crate::measures::uneven::Judged;
 use crate::phases::Phases;
 use crate::pop::Hierarchy;
 use crate::predict::{self, Forecast};
@@ -69,11 +69,11 @@ pub struct OfRun<'a> {
 
 impl<'a> OfRun<'a> {
     pub fn new(run: &'a Run) -> Self {
-        let activities = run.main().map(|part| Activities::of(run, part));
-        let findings = findings::of_activities(run, activities.as_ref());
+        let judged = Judged::of(run);
+        let findings = findings::of_judged(run, judged.as_ref());
         Self {
             profile: show::of_part(run, run.main(), findings, &show::Options::default()),
-            ranks: ranks::of_activities(run, activities.as_ref(), &ranks::Options::default()),
+            ranks: ranks::of_judged(run, judged.as_ref(), &ranks::Options::default()),
             phases: Phases::of(run),
             io: io::io([run], &mut Vec::new()).ok(),
         }

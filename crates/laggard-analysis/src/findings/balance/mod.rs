@@ -8,7 +8,7 @@ use crate::measures::activities::{Activities, Class};
 use crate::measures::mirrors::Verdict;
 use crate::measures::spread::Spread;
 use crate::measures::stragglers::Stragglers;
-use crate::measures::uneven::{self, Imbalance, SlowestRank, UnevenTimer};
+use crate::measures::uneven::{self, Imbalance, Judged, SlowestRank, UnevenTimer};
 use crate::policy;
 
 /// What a run's ranks lose by waiting for one another.
@@ -25,12 +25,12 @@ pub struct Balance<'a> {
 }
 
 /// By each rank's MPI time if that is known, else by the timers.
-pub fn detect<'a>(activities: &Activities<'a>) -> Balance<'a> {
+pub fn detect<'a>(Judged { activities, uneven }: &Judged<'a>) -> Balance<'a> {
     let findings = match Spread::by_mpi_time(activities.run) {
         Some(spread) => in_spread(&spread, &Stragglers::of(&spread)),
         None => match least_mpi(activities) {
             Some(found) => vec![claim(found)],
-            None => return in_timers(activities),
+            None => return in_timers(activities, uneven),
         },
     };
     let waiting = findings.iter().filter_map(|found| Some((None, found.seconds?))).collect();
@@ -78,10 +78,10 @@ fn claim(finding: Finding<'_>) -> Finding<'_> {
     .claiming(Claim::Waiting)
 }
 
-fn in_timers<'a>(activities: &Activities<'a>) -> Balance<'a> {
-    let (run, times, timers) = (activities.run, activities.times, uneven::timers(activities));
-    let imbalances = uneven::imbalances(activities, &timers);
-    let recurring = || recurring(run.ranks, &uneven::tally(activities, &timers));
+fn in_timers<'a>(activities: &Activities<'a>, timers: &[UnevenTimer<'a>]) -> Balance<'a> {
+    let (run, times) = (activities.run, activities.times);
+    let imbalances = uneven::imbalances(activities, timers);
+    let recurring = || recurring(run.ranks, &uneven::tally(activities, timers));
     let mirror = |found: &Imbalance<'a>| match found.worst.verdict {
         Verdict::Work { mirror, .. } => mirror,
         Verdict::Either(other) => Some(other),

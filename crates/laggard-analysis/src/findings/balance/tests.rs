@@ -5,7 +5,7 @@ use super::*;
 
 fn detect(run: &Run) -> Vec<Finding<'_>> {
     let by_rank = || Spread::by_mpi_time(run).map(|spread| in_spread(&spread, &Stragglers::of(&spread)));
-    run.main().map(|part| super::detect(&Activities::of(run, part)).findings).or_else(by_rank).unwrap()
+    Judged::of(run).map(|judged| super::detect(&judged).findings).or_else(by_rank).unwrap()
 }
 
 #[test]
