@@ -99,7 +99,7 @@ impl<'a> Comparison<'a> {
     pub fn is_clear(&self, fast: &Point, slow: &Point) -> bool {
         let are_repeated = fast.runs.len() > 1 && slow.runs.len() > 1;
         let least = self.noise().filter(|_| !are_repeated).unwrap_or(0.0).max(policy::least_gap(are_repeated));
-        fast.spread.high < slow.spread.low && slow.time > (1.0 + least) * fast.time
+        fast.likely.high < slow.likely.low && slow.time > (1.0 + least) * fast.time
     }
 
     /// Those that were run at `size`, the fastest first, each with its position.

@@ -54,6 +54,16 @@ pub fn range(values: impl IntoIterator<Item = f64>) -> Option<Bounds> {
     values.into_iter().map(Bounds::exactly).reduce(widen)
 }
 
+/// Where the median of more such values would lie: their whole range, or of many, the sign test's 99% interval.
+/// That is never narrower than their middle half, since runs close in time are alike.
+pub fn range_of_median(values: impl IntoIterator<Item = f64>) -> Option<Bounds> {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    let count = values.len() as f64;
+    let left_off = ((count - 2.58 * count.sqrt()) / 2.0).min(count / 4.0) as usize;
+    range(values[left_off..values.len() - left_off].iter().copied())
+}
+
 /// Orders larger values first, and unknown ones last.
 pub fn descending(a: Option<f64>, b: Option<f64>) -> Ordering {
     b.unwrap_or(f64::NEG_INFINITY).total_cmp(&a.unwrap_or(f64::NEG_INFINITY))
@@ -72,5 +82,15 @@ mod tests {
             [1.0, 1.75, 9.0].map(Some)
         );
         assert_eq!(median([]), None);
+    }
+
+    #[test]
+    fn only_many_values_narrow_the_range_of_their_median() {
+        let ends = |count: u32| range_of_median((1..=count).rev().map(f64::from)).map(|it| [it.low, it.high]);
+        assert_eq!(
+            [1, 10, 11, 26, 100].map(ends),
+            [[1.0, 1.0], [1.0, 10.0], [2.0, 10.0], [7.0, 20.0], [26.0, 75.0]].map(Some)
+        );
+        assert_eq!(ends(0), None);
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use laggard_model::statistics::{lower_median, median, range};
+use laggard_model::statistics::{lower_median, median, range, range_of_median};
 use laggard_model::{Bounds, Run};
 
 use super::figure::Figure;
@@ -33,6 +33,8 @@ pub struct Point {
     pub time: f64,
     /// The range of all the repeats' times.
     pub spread: Bounds,
+    /// The part of that in which `time` could lie, were the runs made again.
+    pub likely: Bounds,
     /// The position of the repeat with that time; of two middle ones, the faster.
     pub typical: usize,
 }
@@ -81,7 +83,8 @@ impl Point {
         let chosen = if fold == Fold::Best { Some(spread.low) } else { lower_median(times()) };
         let typical = runs.clone().find(|&run| Some(basis.totals[run]) == chosen).unwrap_or(runs.start);
         let counted = if fold == Fold::Best { typical..typical + 1 } else { runs.clone() };
-        Self { size, time: basis.typical_total(counted.clone()), runs, counted, spread, typical }
+        let likely = range_of_median(times()).filter(|_| fold != Fold::Best).unwrap_or(spread);
+        Self { size, time: basis.typical_total(counted.clone()), runs, counted, spread, likely, typical }
     }
 
     pub fn figure(&self, basis: &Basis<'_>) -> Option<Figure> {
