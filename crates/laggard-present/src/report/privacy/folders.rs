@@ -41,8 +41,17 @@ impl Folders {
         let paths = given.iter().map(|path| path.trim_end_matches('/')).unique().collect_vec();
         let is_given = AhoCorasick::new(&paths).expect("paths are few enough");
         let is_elsewhere = |source: &&str| is_given.find_overlapping_iter(source).all(|found| found.start() > 0);
-        let stored = sources.filter(|source| source.starts_with('/')).filter(is_elsewhere).collect_vec();
-        let starts = Self::starts(&paths).into_iter().chain(Self::starts(&folders_of(stored)));
+        let (stored, read): (Vec<_>, Vec<_>) = sources.partition(is_elsewhere);
+        let stored = stored.into_iter().filter(|source| source.starts_with('/')).collect_vec();
+        // An archive's members keep the paths that they were packed by.
+        let packed =
+            paths.iter().filter(|path| path.contains(".tar") || path.ends_with(".tgz")).filter_map(|archive| {
+                let members = read.iter().copied().filter(|source| source.starts_with(archive)).collect_vec();
+                let folder = members.first()?[..shared(&members)].trim_end_matches('/');
+                (folder.get(archive.len()..)?.matches('/').count() > 1).then_some(folder)
+            });
+        let starts =
+            [paths.clone(), folders_of(stored), packed.collect()].into_iter().flat_map(|paths| Self::starts(&paths));
         let (starts, hidden): (Vec<_>, _) = starts.filter(|(_, hidden)| *hidden > 0).unique().unzip();
         let starts = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(starts);
         Self { starts: starts.expect("paths are few enough"), hidden }
@@ -94,6 +103,8 @@ mod tests {
             (&["runs"], "runs/log", "runs/log"),
             (&["/p/q/np2/x.2", "/p/q/np4/x.4"], "/p/q/np4/x.4", "np4/x.4"),
             (&["/p/q/old/runs", "/s/t/new/runs"], "/s/t/new/runs/log", "new/runs/log"),
+            (&["/p/a.tar"], "/p/a.tar/gpfs/ada/runs/log", "runs/log"),
+            (&["/p/a.tar"], "/p/a.tar/runs/log", "a.tar/runs/log"),
             (&["store"], "/p/q/archive/log", "archive/log"),
         ] {
             assert_eq!(shortened(given, source, &format!("see ({source}:3)")), format!("see ({short}:3)"));

@@ -1,6 +1,6 @@
 //! Users' names, and the directories that may hold one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
@@ -20,6 +20,9 @@ const NO_NAMES: [&str; 16] = [
     "test", "tmp", "user", "work",
 ];
 
+/// What a path may follow with no blank: a short flag, the sign of a file of arguments, or the rest of `file://`.
+const BEFORE_A_PATH: &str = "-[A-Za-z]|@|//";
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("it is valid")
 }
@@ -28,10 +31,13 @@ fn regex(pattern: &str) -> Regex {
 static HOME: LazyLock<Regex> = LazyLock::new(|| {
     let (between, name) = (r"(?:j?users/|[a-z]/|\d+/|(?:[a-z]\d+/){2})?", r"([A-Za-z][\w-]*(?:\.[a-z]+/|/|\s|$))");
     let home = r"(?:/[\w.-]+){0,3}?/(?:homes?\d*|[Uu]sers|g/g\d+)/|(?:/global)?/u\d?/|~";
-    regex(&format!(r#"(?:^|[\s=:'"{{(])(?:(?:{home}){between}{name}|/scratch\d*/([a-z][a-z0-9]*)/?(?:$|\s))"#))
+    regex(&format!(
+        r#"(?:^|[\s=:'"{{(])(?:{BEFORE_A_PATH})?(?:(?:{home}){between}{name}|/scratch\d*/([a-z][a-z0-9]*)/?(?:$|\s))"#
+    ))
 });
 /// As Darshan names its logs: the user, the program, and the job.
 static DARSHAN_LOG: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:^|/)([A-Za-z][A-Za-z0-9.-]*)_[^/]+_id\d+[-_][^/]*$"));
+static LED_PATH: LazyLock<Regex> = LazyLock::new(|| regex(&format!("^({BEFORE_A_PATH})(/.*)$")));
 static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r#"[^\s'"=,;:()\[\]{}<>]*[^\s'"=,;:()\[\]{}<>.]"#));
 
 pub struct Users {
@@ -41,6 +47,8 @@ pub struct Users {
     private: HashSet<String>,
     /// The words of timers' names that only look like paths.
     timers: HashSet<String>,
+    /// For each of several paths that differ only in what is hidden, a number to tell it by.
+    numbers: HashMap<String, usize>,
 }
 
 /// What a run has of the user's own words, but for its timers.
@@ -85,12 +93,16 @@ impl Users {
         let like_paths = timers.iter().flat_map(|name| words(name)).filter(|word| word.starts_with('/'));
         // A source file's path has its ending.
         users.timers = like_paths.filter(|word| !word.contains('.')).map(str::to_owned).collect();
+        let paths = texts.iter().flat_map(|text| words(text)).filter(|word| word.starts_with('/')).unique();
+        let alike = paths.into_group_map_by(|path| users.masked_word(path)).into_values().filter(|all| all.len() > 1);
+        users.numbers = alike.flat_map(|paths| paths.into_iter().map(str::to_owned).zip(1..)).collect();
         users
     }
 
     fn named(names: Vec<String>) -> Self {
         let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&names);
-        Self { finder: finder.expect("names are few enough"), names, private: HashSet::new(), timers: HashSet::new() }
+        let (private, timers, numbers) = Default::default();
+        Self { finder: finder.expect("names are few enough"), names, private, timers, numbers }
     }
 
     /// Each name has a number of its own, so that what differed still does.
@@ -108,6 +120,10 @@ impl Users {
 
     /// An absolute path also loses the directories down to its user's, or all that could be that.
     fn masked_word(&self, word: &str) -> String {
+        if let Some(found) = word.starts_with(['-', '@', '/']).then(|| LED_PATH.captures(word)).flatten() {
+            return format!("{}{}", &found[1], self.masked_word(&found[2]));
+        }
+        let hidden = self.numbers.get(word).map_or("…".to_owned(), |number| format!("…{number}"));
         let is_absolute = word.starts_with('/') && !word.starts_with("//");
         let mut parts = word.split('/').collect_vec();
         let depth = parts.iter().filter(|part| !part.is_empty()).count();
@@ -115,7 +131,7 @@ impl Users {
             parts = std::iter::once("").chain(parts.into_iter().filter(|part| !part.is_empty())).collect();
             let deepest = DEEPEST_OF_USER.min(parts.len() - 2);
             let of_user = (2..=deepest).find(|&at| self.names.iter().any(|name| name == parts[at]));
-            parts.splice(2..=of_user.unwrap_or(deepest), ["…"]);
+            parts.splice(2..=of_user.unwrap_or(deepest), [&*hidden]);
         }
         let masked = |part: &str| (is_absolute || self.private.contains(part)).then(|| self.without_names(part))?;
         parts.into_iter().map(|part| masked(part).unwrap_or_else(|| part.to_owned())).join("/")
@@ -129,7 +145,9 @@ impl Users {
         {
             return Some(format!("{}:/{dataset}", self.masked(file)?));
         }
-        let has_path = text.match_indices('/').any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric));
+        let starts_path =
+            |before: &str| !before.ends_with(char::is_alphanumeric) || before.chars().nth_back(1) == Some('-');
+        let has_path = text.match_indices('/').any(|(at, _)| starts_path(&text[..at]));
         let masked = || WORD.replace_all(text, |word: &Captures<'_>| self.masked_word(&word[0])).into_owned();
         (has_path || !self.private.is_empty() && self.finder.is_match(text)).then(masked)
     }
@@ -154,6 +172,9 @@ mod tests {
             ("/p/q/r/out.h5:/data/5/fields/B", "/p/…/out.h5:/data/5/fields/B"),
             ("wind/u5/coarse/log", "wind/u5/coarse/log"),
             ("cd /scratch/ada", "cd /scratch/user1"),
+            ("-o/home/ada/out.nc @/home/bo/args", "-o/home/…/out.nc @/home/…/args"),
+            ("-I/gpfs/p/ada/x file:///home/bo/a.nc", "-I/gpfs/…/x file:///home/…/a.nc"),
+            ("/p/gcc/bin/mpicc /p/intel/bin/mpicc", "/p/…1/mpicc /p/…2/mpicc"),
             ("~ada/in ~/out", "~user1/in ~/out"),
             ("/gpfs/fs0/projects/sea/ada/out.nc.", "/gpfs/…/out.nc."),
             ("/a/b/c/d/e/f/rank7/out", "/a/…/rank7/out"),
