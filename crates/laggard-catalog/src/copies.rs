@@ -93,7 +93,7 @@ fn fold_exports(runs: Vec<Run>) -> Vec<Run> {
         return runs;
     }
     fn mark(run: &Run) -> Option<impl Eq + Hash> {
-        let timer = timers(run).first()?;
+        let timer = run.timers().first()?;
         let (name, time) = (file_name::original(&timer.origin.file), timer.time(Stat::Mean)?);
         Some((name, timer.origin.line, time.to_bits(), run.elapsed.map(f64::to_bits)))
     }
@@ -150,13 +150,9 @@ fn worth(run: &Run) -> impl Ord + use<> {
     (says, has_own_name, std::cmp::Reverse(backup_words), path.matches('/').count())
 }
 
-fn timers(run: &Run) -> &[Timer] {
-    run.main().map_or(&[], |part| &part.timers)
-}
-
 /// One for each timer, since the others follow from it in some formats.
 fn times(run: &Run) -> impl Iterator<Item = f64> {
-    timers(run).iter().filter_map(|timer| timer.time(Stat::Max)).chain(run.elapsed)
+    run.timers().iter().filter_map(|timer| timer.time(Stat::Max)).chain(run.elapsed)
 }
 
 fn statistics(timer: &Timer) -> (&str, [Option<u64>; 3]) {
@@ -166,7 +162,7 @@ fn statistics(timer: &Timer) -> (&str, [Option<u64>; 3]) {
 fn fingerprint(run: &Run) -> u64 {
     let mut hasher = FxHasher::default();
     (&run.format, run.elapsed.map(f64::to_bits)).hash(&mut hasher);
-    timers(run).iter().for_each(|timer| statistics(timer).1.hash(&mut hasher));
+    run.timers().iter().for_each(|timer| statistics(timer).1.hash(&mut hasher));
     hasher.finish()
 }
 
@@ -194,7 +190,7 @@ fn are_alike(a: &Run, b: &Run) -> bool {
     };
     let sizes = [(a.ranks, b.ranks), (a.threads, b.threads), (a.nodes, b.nodes), (a.gpus, b.gpus)];
     let texts = [(&a.case, &b.case), (&a.arguments, &b.arguments)];
-    timers(a).iter().map(statistics).eq(timers(b).iter().map(statistics))
+    a.timers().iter().map(statistics).eq(b.timers().iter().map(statistics))
         && !sizes.into_iter().any(|(a, b)| differ(a, b))
         && !texts.into_iter().any(|(a, b)| differ(a.as_ref(), b.as_ref()))
         && !differ(a.stated_date(), b.stated_date())

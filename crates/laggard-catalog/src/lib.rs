@@ -23,6 +23,6 @@ pub use experiments::{
 pub use pairing::{Counterpart, Pairing, pair};
 pub use patterns::Pattern;
 pub use problem::{Scaling, UNLIKE_REPEATS, is_clear_gain, may_solve_same};
-pub use programs::{are_alike, by_program};
+pub use programs::by_program;
 pub use sizes::{Axis, SizeMismatch, go_by_nodes, size_mismatches};
 pub use sorting::{Sorting, sort};

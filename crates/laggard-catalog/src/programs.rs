@@ -10,12 +10,8 @@ const SHARED_NAMES: f64 = 0.6;
 /// That keeps the work in step with the number of runs.
 const MOST_PROGRAMS_A_NAME: usize = 16;
 
-fn timers(run: &Run) -> &[Timer] {
-    run.main().map_or(&[], |part| &part.timers)
-}
-
 fn names(run: &Run) -> impl Iterator<Item = &str> {
-    timers(run).iter().map(|timer| &*timer.name)
+    run.timers().iter().map(|timer| &*timer.name)
 }
 
 /// A run phase cannot be set against a whole run.
@@ -37,7 +33,7 @@ impl<'a> Program<'a> {
     fn has_all_work_of(&self, run: &Run) -> bool {
         let Some(time) = run.run_time() else { return true };
         let is_work = |timer: &&Timer| !timer.kind.may_wait() && timer.kind != Kind::Umbrella;
-        let large = timers(run).iter().filter(|timer| timer.time(Stat::Mean) > Some(0.5 * time));
+        let large = run.timers().iter().filter(|timer| timer.time(Stat::Mean) > Some(0.5 * time));
         large.filter(is_work).all(|timer| self.names.contains(&*timer.name))
     }
 
@@ -74,7 +70,7 @@ pub fn split<'a, T>(items: Vec<T>, run_of: impl Fn(&T) -> &'a Run) -> Vec<Vec<T>
     let (mut by_name, mut latest) = (FxHashMap::<&str, Vec<usize>>::default(), 0);
     for item in items {
         let run = run_of(&item);
-        if !run.complete || timers(run).is_empty() {
+        if !run.complete || run.timers().is_empty() {
             cut.push(item);
             continue;
         }

@@ -36,6 +36,8 @@ impl Default for WantedData {
 pub struct Options {
     pub formats: Registry,
     pub tables: Wanted,
+    /// Wanted tables that have a row for each record go to [`Run::long_tables`].
+    pub in_pieces: bool,
     pub data: WantedData,
     pub recipe: RecipeChoice,
     /// The simulated length of runs that do not state it.

@@ -4,12 +4,12 @@ use itertools::Itertools;
 use laggard_model::{Diagnostic, Run, Stat, units};
 use rustc_hash::FxHashSet;
 
-use crate::{Input, report};
+use crate::Input;
 
 const MOST_LISTED: usize = 3;
 
 pub fn has_times(run: &Run) -> bool {
-    run.elapsed.is_some() || report::timers(run).iter().any(|timer| timer.time(Stat::Max).is_some())
+    run.elapsed.is_some() || run.timers().iter().any(|timer| timer.time(Stat::Max).is_some())
 }
 
 /// Even a run that was killed at once has printed its size or its date.
@@ -21,7 +21,7 @@ fn is_heading(run: &Run) -> bool {
 /// A line or two of a report, with nothing of what a program prints as it starts.
 fn is_fragment(run: &Run) -> bool {
     let is_anonymous = run.date.is_none() && run.factors.is_empty() && run.job.account.is_none();
-    report::timers(run).len() <= usize::from(!run.complete) && is_anonymous
+    run.timers().len() <= usize::from(!run.complete) && is_anonymous
 }
 
 /// Takes out of the runs from `searched` logs the mere headings, and the fragments of a digest. Returns the digests.

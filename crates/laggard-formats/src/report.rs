@@ -161,7 +161,7 @@ pub fn merge(mut reports: Vec<(String, Run)>, main: usize) -> Run {
 
 /// Whether two reports list mostly the same timers, as those of one program do.
 pub fn are_alike(a: &Run, b: &Run) -> bool {
-    let names = |run| timers(run).iter().map(|timer| &timer.name).collect::<rustc_hash::FxHashSet<_>>();
+    let names = |run| Run::timers(run).iter().map(|timer| &timer.name).collect::<rustc_hash::FxHashSet<_>>();
     let (a, b) = (names(a), names(b));
     5 * a.intersection(&b).count() >= 4 * a.len().max(b.len())
 }
@@ -170,11 +170,6 @@ pub fn are_alike(a: &Run, b: &Run) -> bool {
 pub fn whole_by_name(part: &Part) -> Option<TimerId> {
     let names = part.timers.iter().map(|timer| letters(&timer.name)).collect_vec();
     WHOLE_RUN.into_iter().find_map(|wanted| names.iter().position(|name| name == wanted))
-}
-
-/// The main part's timers.
-pub fn timers(run: &Run) -> &[Timer] {
-    run.main().map_or(&[], |part| &part.timers)
 }
 
 /// Hands over a run that needs no other file.

@@ -54,7 +54,7 @@ pub struct CriticalPath<'a> {
 
 impl<'a> Member<'a> {
     fn new(run: &'a Run, component: &'a Component, sequence: &Sequence) -> Option<Self> {
-        let timers = run.main().map_or(&[][..], |part| &part.timers);
+        let timers = run.timers();
         let listed = |lists: &[(_, Vec<TimerId>)]| {
             let own = lists.iter().filter(|(name, _)| component.name == *name);
             own.flat_map(|(_, ids)| ids).map(|&id| &timers[id]).collect_vec()

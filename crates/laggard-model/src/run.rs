@@ -1,5 +1,6 @@
 use crate::{
-    Coupling, Diagnostic, Factor, FactorOrigin, IoLayer, JobEvidence, Join, Known, Name, Part, Role, Stat, Table, Usage,
+    Coupling, Diagnostic, Factor, FactorOrigin, IoLayer, JobEvidence, Join, Known, LongTable, Name, Part, Role, Stat,
+    Table, Timer, Usage,
 };
 
 /// No run, and no layout for one, has more.
@@ -60,6 +61,8 @@ pub struct Run {
     pub io: Option<Vec<IoLayer>>,
     /// The format's own tables.
     pub tables: Vec<Table>,
+    /// Those that the caller asked to have in pieces. They are never stored.
+    pub long_tables: Vec<LongTable>,
     /// The names of those that are made only if they are asked for, whether or not they were.
     pub tables_on_request: Vec<Name>,
     /// What is known of its program.
@@ -90,6 +93,11 @@ impl Run {
     /// The part that analyses use. A killed run may have none.
     pub fn main(&self) -> Option<&Part> {
         self.parts.first()
+    }
+
+    /// The main part's timers.
+    pub fn timers(&self) -> &[Timer] {
+        self.main().map_or(&[], |part| &part.timers)
     }
 
     /// Whether its main part is a GPU's profile, whose measured time is no stretch of the wall clock.

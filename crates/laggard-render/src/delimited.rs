@@ -5,28 +5,50 @@
 //! that adds 0.3 s, and the target has 0.16 s to spare.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::sync::mpsc;
 use std::thread;
 
-use laggard_model::{Cell, Table};
+use laggard_model::{Cell, LongTable, Name, Table};
 use laggard_schema::formula;
 
 const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
-const CHUNK_ROWS: usize = 4096;
+const CHUNK_ROWS: usize = LongTable::ROWS_OF_A_PIECE;
 const CHUNKS_AHEAD: usize = 4;
 /// One writer cannot keep up with more.
 const MOST_THREADS: usize = 4;
 
 pub fn write_table(out: &mut dyn Write, table: &Table, delimiter: u8) -> io::Result<()> {
+    write_header(out, table.columns.iter().map(|column| &column.name), delimiter)?;
+    write_chunks(out, table.len().div_ceil(CHUNK_ROWS), |chunk, text| {
+        push_rows(text, table, chunk * CHUNK_ROWS..table.len().min((chunk + 1) * CHUNK_ROWS), delimiter);
+    })
+}
+
+pub fn write_long_table(out: &mut dyn Write, table: &LongTable, delimiter: u8) -> io::Result<()> {
+    write_header(out, table.columns.iter(), delimiter)?;
+    write_chunks(out, table.pieces, |piece, text| {
+        let piece = table.piece(piece);
+        push_rows(text, &piece, 0..piece.len(), delimiter);
+    })
+}
+
+fn write_header<'a>(out: &mut dyn Write, names: impl Iterator<Item = &'a Name>, delimiter: u8) -> io::Result<()> {
     let mut header = Vec::new();
-    push_row(&mut header, table.columns.iter().map(|column| Cell::Text(&column.name)), delimiter);
-    out.write_all(&header)?;
-    let chunks = table.len().div_ceil(CHUNK_ROWS);
+    push_row(&mut header, names.map(|name| Cell::Text(name)), delimiter);
+    out.write_all(&header)
+}
+
+fn push_rows(text: &mut Vec<u8>, table: &Table, rows: Range<usize>, delimiter: u8) {
+    for row in rows {
+        push_row(text, table.columns.iter().map(|column| column.cell(row)), delimiter);
+    }
+}
+
+fn write_chunks(out: &mut dyn Write, chunks: usize, push: impl Fn(usize, &mut Vec<u8>) + Sync) -> io::Result<()> {
     let format = |chunk: usize, room: usize| {
         let mut text = Vec::with_capacity(room);
-        for row in chunk * CHUNK_ROWS..table.len().min((chunk + 1) * CHUNK_ROWS) {
-            push_row(&mut text, table.columns.iter().map(|column| column.cell(row)), delimiter);
-        }
+        push(chunk, &mut text);
         text
     };
     let workers = rayon::current_num_threads().min(MOST_THREADS).min(chunks);

@@ -40,7 +40,7 @@ stored_struct! {
         io: Option<Vec<IoLayer>>,
         tables: Vec<Table>,
         tables_on_request: Vec<Name>,
-    } without [experiment, job, known] checked by has_a_source
+    } without [experiment, job, known, long_tables] checked by has_a_source
 }
 
 fn has_a_source(run: &model::Run) -> Result<(), Damage> {

@@ -48,6 +48,14 @@ impl Format {
         Self::from_str(name, true)
     }
 
+    pub(crate) fn delimiter(self) -> Option<u8> {
+        match self {
+            Format::Csv => Some(b','),
+            Format::Tsv => Some(b'\t'),
+            _ => None,
+        }
+    }
+
     pub(crate) fn is_of_tool(self) -> bool {
         use Format::{Chrome, Extrap, Folded, GithubActionBenchmark, Hatchet, Speedscope, Thicket};
         matches!(self, Hatchet | Thicket | Extrap | Folded | Speedscope | Chrome | GithubActionBenchmark)
@@ -117,17 +125,21 @@ impl Session {
             answer.tables.retain(|table| table.name == name);
             ensure!(!answer.tables.is_empty(), "there is no table {name} here; there are: {known}");
         }
+        self.print_caveats();
+        if self.writes() {
+            self.print(&answer)?;
+        }
+        Ok(answer)
+    }
+
+    /// A caveat comes before what rests on it. Errors come last, where they are seen.
+    pub(crate) fn print_caveats(&mut self) {
         if self.is_command {
-            // A caveat comes before what rests on it. Errors come last, where they are seen.
             crate::messages::print(
                 self.diagnostics[self.printed..].iter().filter(|said| said.level != laggard_model::Level::Error),
             );
             self.printed = self.diagnostics.len();
         }
-        if self.writes() {
-            self.print(&answer)?;
-        }
-        Ok(answer)
     }
 
     fn print(&self, answer: &Answer) -> Result<()> {
@@ -142,8 +154,7 @@ impl Session {
         };
         let write = |out: &mut dyn Write| match format {
             Format::Md => markdown::write_page(out, &page(), unit),
-            Format::Csv => delimited::write_table(out, tables[0], b','),
-            Format::Tsv => delimited::write_table(out, tables[0], b'\t'),
+            _ if let Some(delimiter) = format.delimiter() => delimited::write_table(out, tables[0], delimiter),
             Format::Json => json::write_answer(out, answer, &tables),
             Format::Parquet => parquet::write_table(out, tables[0]).map_err(io::Error::other),
             Format::Sqlite => sql::write_database(out, &tables).map_err(io::Error::other),

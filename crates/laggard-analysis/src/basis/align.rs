@@ -76,7 +76,7 @@ impl<'a> Aligned<'a> {
     pub fn new(runs: &[&'a Run], renames: &Renames) -> Self {
         let parts = || runs.iter().enumerate().filter_map(|(at, run)| Some((at, run.main()?)));
         let by_path = parts().all(|(_, part)| part.structure.goes_by_path());
-        let timers = runs.iter().map(|run| run.main().map_or(&[][..], |part| &part.timers)).collect();
+        let timers = runs.iter().map(|run| run.timers()).collect();
         let mut aligned = Aligned { rows: Vec::new(), timers, namesakes: OnceLock::new() };
         let mut rows_of_key: FxHashMap<(Option<usize>, &str), Alike> = FxHashMap::default();
         for (run, part) in parts() {

@@ -73,7 +73,7 @@ impl<'a> Judged<'a> {
 }
 
 /// The timers of work in the run loop that have a slowest rank and a mean, however even; the most uneven first.
-fn timers<'a>(activities: &Activities<'a>) -> Vec<UnevenTimer<'a>> {
+pub fn timers<'a>(activities: &Activities<'a>) -> Vec<UnevenTimer<'a>> {
     let Activities { run, part, all, .. } = activities;
     let (groups, children, light) =
         (layout::groups(run, activities.path.as_ref()), part.children(), LightRanks::of(activities));

@@ -33,6 +33,7 @@ pub fn across_formats(mut reports: Vec<Run>, joins: Vec<Join>) -> Option<Run> {
         run.parts.append(&mut other.parts);
         run.joins.append(&mut other.joins);
         run.remarks.append(&mut other.remarks);
+        run.long_tables.append(&mut other.long_tables);
         run.tables_on_request.append(&mut other.tables_on_request);
         if run.usage == Usage::default() {
             run.usage = other.usage;

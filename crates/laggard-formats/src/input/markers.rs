@@ -20,8 +20,6 @@ const SLOTS: usize = 1 << 15;
 /// Most logs are full of these.
 const COMMON_WORDS: &[u8] = b" time: time ation: tions t of the step ";
 
-type Sample = [u8; SAMPLE];
-
 /// A marker that gives a sample, the sample's offset in it, and the marker's format.
 type Candidate = (Box<[u8]>, usize, usize);
 /// A position inside a marker, and the marker's format.

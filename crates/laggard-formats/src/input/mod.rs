@@ -7,6 +7,7 @@ mod content;
 mod fence;
 pub mod label;
 mod markers;
+pub mod prefetch;
 mod provenance;
 mod scan;
 mod stored;
@@ -24,6 +25,7 @@ pub use self::ahead::Ahead;
 pub use self::blocks::{Block, for_each_block};
 use self::clean::NotText;
 pub use self::markers::Markers;
+use self::prefetch::Prefetched;
 pub use self::provenance::Provenance;
 pub use self::stored::{OnDisk, Opened, Stored};
 use crate::limits::{self, MOST_DECODER_MEMORY, MOST_LAYERS};
@@ -39,6 +41,7 @@ pub const GLANCE: u64 = 4096;
 pub fn read_file(
     file: &walk::File,
     ahead: Option<io::Result<Ahead>>,
+    has_spare_core: bool,
     options: &Arc<Options>,
     progress: &dyn Progress,
 ) -> Vec<Sink> {
@@ -59,13 +62,17 @@ pub fn read_file(
     let mut sink = Sink::new(&file.path.to_string_lossy(), options);
     sink.checksum.take_if(|_| file.is_alone);
     let in_turn = || Ok(Ahead { start: Vec::new(), rest: Some(std::fs::File::open(&file.path)?) });
-    let sinks = match ahead.unwrap_or_else(in_turn) {
+    // Opening ahead may have failed just because too many other files were open.
+    let sinks = match ahead.filter(Result::is_ok).unwrap_or_else(in_turn) {
         Ok(Ahead { start, rest }) => {
             let rest = rest.map(Arc::new);
             // A pipe or a device has no size.
             sink.on_disk =
                 (file.size > 0).then(|| OnDisk { path: file.path.clone(), size: file.size, open: rest.clone() });
             match rest {
+                Some(rest) if has_spare_core && file.size >= prefetch::LARGE => {
+                    read(&mut start.chain(Prefetched::new(rest)), sink)
+                }
                 Some(rest) => read(&mut start.chain(rest), sink),
                 None => read(&mut &start[..], sink),
             }

@@ -58,11 +58,15 @@ pub fn list(paths: &[PathBuf]) -> (Vec<File>, Vec<Diagnostic>) {
         }
     }
     let listings = listings(directories.iter().map(|root| root.identity.clone()));
-    directories.iter().for_each(|root| search(root, &listings, &mut files, &mut diagnostics));
-    // A file that is reached twice would pass for a repeat of its own run.
-    files.sort_by(|a, b| b.named.cmp(&a.named).then_with(|| a.path.cmp(&b.path)));
+    let mut found = [files, Vec::new()];
+    directories.iter().for_each(|root| search(root, &listings, &mut found, &mut diagnostics));
+    let order = |a: &File, b: &File| b.named.cmp(&a.named).then_with(|| a.path.cmp(&b.path));
+    found.iter_mut().for_each(|files| files.sort_by(order));
+    // A file that is reached twice would pass for a repeat of its own run. Its own path says more than `latest` does.
     let mut seen = FxHashSet::default();
-    files.retain(|file| seen.insert(file.identity.clone().into_os_string()));
+    let is_new = |file: &File| seen.insert(file.identity.clone().into_os_string());
+    let mut files: Vec<File> = found.into_iter().flatten().filter(is_new).collect();
+    files.sort_by(order);
     let size = |file: &File| match file.size {
         0 if !file.named && !file.is_source() => file.path.metadata().map_or(0, |metadata| metadata.len()),
         known => known,
@@ -141,11 +145,12 @@ fn listings(roots: impl Iterator<Item = PathBuf>) -> Listings {
     all
 }
 
-fn search(root: &File, listings: &Listings, files: &mut Vec<File>, diagnostics: &mut Vec<Diagnostic>) {
+/// `found` takes the files on their own paths, and those behind a link.
+fn search(root: &File, listings: &Listings, found: &mut [Vec<File>; 2], diagnostics: &mut Vec<Diagnostic>) {
     // Links can lead to one directory along more paths than could ever be walked, so the first by name is taken.
     let mut visited = FxHashSet::default();
-    let mut pending = vec![(root.path.clone(), root.identity.clone())];
-    while let Some((directory, real)) = pending.pop() {
+    let mut pending = [vec![(root.path.clone(), root.identity.clone())], Vec::new()];
+    while let Some((is_linked, (directory, real))) = (0..2).find_map(|at| Some((at == 1, pending[at].pop()?))) {
         let entries = match &listings[&real] {
             _ if !visited.insert(real.clone()) => continue,
             Ok(entries) => entries,
@@ -159,9 +164,10 @@ fn search(root: &File, listings: &Listings, files: &mut Vec<File>, diagnostics: 
         };
         for entry in entries.iter().rev() {
             let (path, identity) = (directory.join(&entry.name), entry.identity(&real));
+            let side = usize::from(is_linked || entry.target.is_some());
             match entry.kind {
-                Ok(Kind::Directory) => pending.push((path, identity)),
-                Ok(Kind::File(size)) => files.push(File { path, size, named: false, identity, is_alone: false }),
+                Ok(Kind::Directory) => pending[side].push((path, identity)),
+                Ok(Kind::File(size)) => found[side].push(File { path, size, named: false, identity, is_alone: false }),
                 Ok(Kind::Other) => {}
                 Err(ref error) => diagnostics.push(unreadable(Level::Warning, &path, error)),
             }

@@ -12,7 +12,7 @@ use crate::fields::{FromRight, base_name, integer, real};
 use crate::format::{Format, Reading};
 use crate::gather::{Gather, rank_time};
 use crate::sink::{Piece, Sink};
-use crate::{limits, report, set_up};
+use crate::{limits, set_up};
 
 pub const FORMAT_NAME: &str = "tau";
 
@@ -251,7 +251,7 @@ fn build(profiles: &[&ThreadProfile]) -> Option<Run> {
 }
 
 fn add_usage(profiles: &[&ThreadProfile], whole: &str, run: &mut Run) {
-    let calls = || report::timers(run).iter().filter(|timer| timer.kind == Kind::Mpi);
+    let calls = || run.timers().iter().filter(|timer| timer.kind == Kind::Mpi);
     if calls().next().is_none() {
         return;
     }

@@ -4,7 +4,7 @@ mod timeline;
 
 use itertools::Itertools;
 use laggard_analysis::phases::Phases;
-use laggard_model::{PhaseTimes, Run, Table, Unit, units};
+use laggard_model::{LongTable, PhaseTimes, Run, Table, Unit, units};
 use laggard_page::Answer;
 
 pub use self::timeline::timeline;
@@ -40,6 +40,21 @@ pub fn add_records(runs: Vec<Run>, answer: &mut Answer) {
             answer.add_table(if are_several { table.led_by("run", &run.label) } else { table });
         }
     }
+}
+
+/// The table `name` of all runs in pieces, as [`add_records`] would make it, if any run has it so.
+pub fn take_long_records(runs: &mut [Run], name: &str) -> Option<LongTable> {
+    runs.iter().flat_map(|run| &run.long_tables).find(|table| table.name == name)?;
+    let are_several = runs.iter().filter(|run| run.table(PhaseTimes::TABLE).is_some()).count() > 1;
+    let mut all = Vec::new();
+    for run in runs {
+        // Those of a stored run are whole.
+        let whole = run.tables.extract_if(.., |table| table.name == name).map(LongTable::from);
+        for table in run.long_tables.extract_if(.., |table| table.name == name).chain(whole) {
+            all.push(if are_several { table.led_by("run", run.label.clone()) } else { table });
+        }
+    }
+    LongTable::joined(all)
 }
 
 pub(crate) fn describe(phases: &[PhaseTimes], style: Style, answer: &mut Answer) {

@@ -3,12 +3,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use laggard_analysis::phases;
-use laggard_formats::Wanted;
+use laggard_formats::{Options, Wanted};
 use laggard_model::{RecipeText, TimelineCell};
 use laggard_page::Answer;
 use laggard_present::phases as present;
+use laggard_render::delimited;
 
-use crate::{Session, Source, values};
+use crate::{Format, Session, Source, values};
 
 /// The options of [`Session::phases`].
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -35,11 +36,14 @@ impl Session {
             Wanted::All => Wanted::All,
             _ => Wanted::Named(needed.into_iter().flatten().map(str::to_owned).collect()),
         };
-        let (mut runs, style) = (self.load_tables(source, tables)?, self.style(*top));
+        let delimiter = self.output.chosen_format().and_then(Format::delimiter).filter(|_| self.is_command);
+        let options = Options { tables, in_pieces: delimiter.is_some(), ..Options::default() };
+        let (mut runs, style) = (self.load_with(source, options, &self.plan())?, self.style(*top));
+        let long = asked.as_ref().and_then(|name| present::take_long_records(&mut runs.runs, name));
         let mut answer = present::answer(&self.analyse(|notices| phases::phases(&runs, notices))?, style);
-        if let Some(name) =
-            asked.filter(|name| name != present::SUMMARY && runs.iter().all(|run| run.table(name).is_none()))
-        {
+        if let Some(name) = asked.filter(|name| {
+            name != present::SUMMARY && long.is_none() && runs.iter().all(|run| run.table(name).is_none())
+        }) {
             let known = runs.iter().flat_map(|run| &run.tables_on_request).unique().join(", ");
             bail!("there is no table {name} here; there are: {}, {known}", present::SUMMARY);
         }
@@ -47,6 +51,10 @@ impl Session {
         if *print_recipe {
             let RecipeText(recipe) = self.analyse(|_| phases::recipe(&runs))?;
             return self.write(|out| out.write_all(recipe.as_bytes())).map(|()| answer);
+        }
+        if let Some((long, delimiter)) = long.zip(delimiter) {
+            self.print_caveats();
+            return self.write(|out| delimited::write_long_table(out, &long, delimiter)).map(|()| answer);
         }
         present::add_records(std::mem::take(&mut runs.runs), &mut answer);
         self.deliver(answer)

@@ -32,7 +32,7 @@ pub struct Report {
 }
 
 fn timers(run: &Run) -> usize {
-    run.main().map_or(0, |part| part.timers.len())
+    run.timers().len()
 }
 
 impl Session {

@@ -44,6 +44,17 @@ fn links_that_loop_dangle_or_multiply_are_passed_over() {
 }
 
 #[test]
+fn a_file_goes_by_its_own_path_and_not_by_a_link_to_it() {
+    let scratch = Scratch::new();
+    let own = scratch.write("np8/t.csv", "ranks,time\n8,1\n");
+    symlink("np8", scratch.path("latest")).unwrap();
+    symlink("np8/t.csv", scratch.path("last.csv")).unwrap();
+    let sources = crate::support::table("sources", &["export", &scratch.path("")]);
+    assert_eq!(sources.len(), 1);
+    assert!(sources[0].to_string().contains(&own), "{sources:?}");
+}
+
+#[test]
 fn what_may_not_be_read_is_reported_and_the_rest_is_read() {
     let scratch = with_log();
     let locked = [scratch.write("private.out", "secret"), scratch.path("private")];

@@ -162,6 +162,7 @@ fn what_the_table_leaves_in_doubt_is_refused_with_the_flag_that_settles_it() {
         ("kernel,invocations,avg time (ms)\nsolve,10,2\n", "per call", "percall=avg time (ms)", 0.02),
         ("timer,total,mean\nsolve,16,2\n", "`total` is not `mean`", "time=total", 16.0),
         ("ranks,time\n1,10:15:00\n2,10:20:00\n4,10:25:00\n", "times of day", "time=time", 36900.0),
+        ("Date,Time,ranks\n2015-05-21,23:39:00,1\n2015-05-22,00:26:28,2\n", "beside `Date`", "time=Time", 85140.0),
         ("event,time\nread,100.5\nsolve,101.5\nend,104\n", "timestamps", "time=time", 100.5),
     ] {
         assert_has(&refusal(text, &[]), cause);

@@ -249,3 +249,26 @@ fn a_wrong_table_or_input_says_what_there_is() {
     assert_has(&laggard(&["phases", "examples/mpip-strong"]).stderr, "phases needs timestamp logs");
     assert_eq!(json(&["phases", EVENTS])["tables"]["events"].as_array().unwrap().len(), 10);
 }
+
+#[test]
+fn a_table_written_in_pieces_has_the_rows_of_the_whole_table() {
+    let long = run_of(&[&["pre_a post_a"; 5000].join(" "), "pre_a post_a"]);
+    for (name, paths) in
+        [("raw", vec![long.path("")]), ("raw", vec![long.path(""), EVENTS.into()]), ("events", vec![EVENTS.into()])]
+    {
+        let command = ["phases"].into_iter().chain(paths.iter().map(String::as_str)).collect_vec();
+        let whole = table(name, &command);
+        let text = laggard(&[&command[..], &["--table", name, "--format", "tsv"]].concat()).stdout;
+        let mut lines = text.lines().map(|line| line.split('\t').collect_vec());
+        let header = lines.next().unwrap();
+        assert_eq!(header.len(), whole[0].as_object().unwrap().len());
+        for (cells, row) in lines.zip_eq(&whole) {
+            for (column, cell) in header.iter().zip_eq(cells) {
+                match &row[column] {
+                    Value::Number(number) => assert_eq!(number.as_f64(), cell.parse().ok()),
+                    other => assert_eq!(other.as_str().unwrap_or_default(), cell),
+                }
+            }
+        }
+    }
+}

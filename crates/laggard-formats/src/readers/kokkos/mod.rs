@@ -60,6 +60,6 @@ fn keep_time_outside(run: &mut Run, total: Option<f64>, inside: f64, line: u64) 
 
 /// The sum over a flat list's kernels, as a mean over all ranks.
 fn time_in_kernels(run: &Run) -> f64 {
-    let kernels = report::timers(run).iter().filter(|timer| timer.kind == Kind::Computation);
+    let kernels = run.timers().iter().filter(|timer| timer.kind == Kind::Computation);
     kernels.filter_map(|timer: &Timer| Some(timer.mean()? * timer.share_of(run.ranks))).sum()
 }

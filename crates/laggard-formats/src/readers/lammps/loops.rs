@@ -37,7 +37,7 @@ impl Layout {
 }
 
 pub fn has_sections(run: &Run) -> bool {
-    report::timers(run).len() > 1
+    run.timers().len() > 1
 }
 
 /// One run for each stretch of loops on the same processors and system.
@@ -89,7 +89,7 @@ fn merge(mut loops: Vec<Run>) -> Run {
     // The longest loop's figures stand for the job, and its timers do not.
     all.tables.retain(|table| table.name != column::table_of(FORMAT_NAME));
     let mut part = Part::new("run", Structure::Tree);
-    for timer in loops.iter().flat_map(report::timers) {
+    for timer in loops.iter().flat_map(Run::timers) {
         let id = part.find(&timer.name).unwrap_or_else(|| {
             part.push(Timer {
                 min: None.into(),

@@ -3,7 +3,7 @@
 use laggard_model::{DeviceTimes, Run};
 use rusqlite::{Connection, MAIN_DB};
 
-use crate::{Input, Options, read_bytes, report};
+use crate::{Input, Options, read_bytes};
 
 const POND: &[u8] = include_bytes!("../../../../../fixtures/nsys/pond.sqlite");
 const KERNELS: &str = "CUPTI_ACTIVITY_KIND_KERNEL";
@@ -20,7 +20,7 @@ fn read(sql: &str) -> Input {
 }
 
 fn calls(run: &Run, name: &str) -> Option<f64> {
-    report::timers(run).iter().find(|timer| timer.name == name)?.calls()
+    run.timers().iter().find(|timer| timer.name == name)?.calls()
 }
 
 #[test]

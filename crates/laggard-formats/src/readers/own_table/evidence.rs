@@ -1,6 +1,7 @@
 //! Settles what a table's columns hold, by their cells. What those leave in doubt is refused, with the flag to give.
 
 use itertools::Itertools;
+use laggard_model::dates;
 
 use super::DelimitedRow;
 use super::header::{ColumnChoice, ColumnRole, DURATIONS, Header};
@@ -293,7 +294,7 @@ impl<'a> Settled<'a> {
         }
     }
 
-    /// Times that only rise, in a log of events or as times of day, say when and not how long.
+    /// Times that only rise, in a log of events or as times of day, say when and not how long. So may those beside a day.
     fn refuse_moments(&self) -> Result<(), String> {
         let Some(time) = self.header.find(ColumnRole::Time).filter(|&at| !self.header.0[at].is_chosen) else {
             return Ok(());
@@ -316,6 +317,16 @@ impl<'a> Settled<'a> {
             let name = self.name(time);
             return Err(format!(
                 "`{name}` only rises, so it seems to hold timestamps or times of day; if it holds durations, say so with --column 'time={name}'"
+            ));
+        }
+        let is_late = by_rank.values().flatten().any(|&time| time > DAY / 4.0);
+        let is_of_days = |&at: &usize| {
+            dates::is_title(self.name(at)) && at != time && self.cells(at).all(|(_, cell)| !cell.contains(':'))
+        };
+        if let Some(days) = (0..self.header.0.len()).find(is_of_days).filter(|_| is_late && !is_of_events) {
+            let [name, days] = [time, days].map(|at| self.name(at));
+            return Err(format!(
+                "`{name}` beside `{days}` seems to hold times of day; say which column holds the durations, as in --column 'time={name}'"
             ));
         }
         Ok(())

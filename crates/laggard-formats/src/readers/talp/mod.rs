@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use crate::format::{Format, Reading};
 use crate::sink::Sink;
-use crate::{fields, limits, report};
+use crate::{fields, limits};
 
 pub const JSON_NAME: &str = "talp";
 
@@ -136,7 +136,7 @@ fn read_json(stream: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
         return Err(io::Error::other(format!("a rank of the region `{}` has no number for elapsedTime", region.name)));
     }
     if let Some(run) = run::build(&metrics) {
-        if report::timers(&run).iter().all(|timer| timer.max().is_none()) {
+        if run.timers().iter().all(|timer| timer.max().is_none()) {
             return Err(io::Error::other("no region has a number for elapsedTime"));
         }
         sink.run(run);

@@ -10,7 +10,7 @@ use self::monitor::Monitor;
 use self::stacked::Stacked;
 use crate::fields::{base_name, integer};
 use crate::format::{Format, Line, LineReader, LineRequest, Reading, new_reader};
-use crate::report::{self, timers};
+use crate::report;
 use crate::sink::{Piece, Sink};
 
 pub const FORMAT_NAME: &str = "teuchos";
@@ -126,7 +126,7 @@ impl Printed {
     /// A run prints one tree, and any number of tables: those of its solvers, or running totals.
     fn can_follow(&self, earlier: &Printed) -> bool {
         let launched_at = |printed: &Printed| printed.launch.as_ref().map(|(line, _)| *line);
-        let calls = |run: &Run| timers(run).iter().filter_map(|timer| timer.calls()).sum::<f64>();
+        let calls = |run: &Run| run.timers().iter().filter_map(|timer| timer.calls()).sum::<f64>();
         let adds_to_it = self.run.ranks == earlier.run.ranks && calls(&self.run) > calls(&earlier.run);
         let is_rerun = self.launch.is_none() && report::are_alike(&self.run, &earlier.run) && !adds_to_it;
         launched_at(self) == launched_at(earlier) && !(self.is_tree && earlier.is_tree) && !is_rerun

@@ -1,6 +1,7 @@
 //! Gathers files into runs, and says which ranks are missing.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use laggard_model::{Diagnostic, Level, Name, Run, units};
@@ -48,7 +49,7 @@ fn build(mut files: Vec<File>, rank_at: Option<usize>, diagnostics: &mut Vec<Dia
         run.remark("rank", format!("from the file name: {} is rank {}", first.path, first.logs[0].rank));
     }
     let (source, mut found) = (run.source().to_owned(), Vec::new());
-    let logs = gather(files, &mut found);
+    let logs = gather(files, &mut found).map(Arc::new);
     if let Some(logs) = &logs {
         let present = |rank: &u32| logs.ranks.binary_search_by_key(rank, |log| log.rank).is_ok();
         let died = empty.iter().filter_map(rank_of).filter(|rank| !present(rank)).sorted().dedup().collect_vec();

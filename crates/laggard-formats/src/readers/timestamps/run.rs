@@ -1,19 +1,21 @@
 //! Runs a recipe over a run's logs, and puts the result in the model.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use laggard_model::{Diagnostic, Gap, Name, Part, RecipeText, Run, Stat, Table, TimelineCell, Timer};
+use laggard_model::{Diagnostic, Gap, Name, Part, RecipeText, Run, Stat, TimelineCell, Timer};
 use rayon::prelude::*;
 
 use super::log::Logs;
 use super::recipe::{Recipe, RecipeChoice};
 use super::records::{Plan, Records};
+use super::tables::RecordTable;
 use super::tree::{self, Crossing, Manner, Nested, ROOT, Tree};
 use super::{infer, summary, tables, timeline};
 use crate::Options;
 
-pub fn fill(run: &mut Run, logs: &Logs, options: &Options, diagnostics: &mut Vec<Diagnostic>) {
+pub fn fill(run: &mut Run, logs: &Arc<Logs>, options: &Options, diagnostics: &mut Vec<Diagnostic>) {
     let recipe = choose(run, logs, &options.recipe, diagnostics);
     let plan = Plan::new(logs, &recipe);
     let mut manner =
@@ -49,7 +51,7 @@ pub fn fill(run: &mut Run, logs: &Logs, options: &Options, diagnostics: &mut Vec
     }
     run.elapsed = part.timers[ROOT].time(Stat::Max);
     run.tables.push(summary::table(&part, &tree, &ranks));
-    add_wanted_tables(run, &plan, options, &part, &records, &ranks);
+    add_wanted_tables(run, logs, &recipe, options, &part, records, &ranks);
     if run.elapsed.is_some() {
         run.parts.push(part);
     } else {
@@ -105,25 +107,34 @@ fn apply(plan: &Plan<'_>, options: &Options, manner: Manner) -> Result<(Vec<Reco
 
 fn add_wanted_tables(
     run: &mut Run,
-    plan: &Plan<'_>,
+    logs: &Arc<Logs>,
+    recipe: &Recipe,
     options: &Options,
     part: &Part,
-    records: &[Records],
+    mut records: Vec<Records>,
     ranks: &[Nested],
 ) {
-    let (logs, recipe) = (plan.logs, plan.recipe);
-    let common: [(&str, &dyn Fn() -> Table); 5] = [
-        ("rank", &|| tables::once_per_rank(logs)),
-        ("raw", &|| tables::raw(logs)),
-        ("intervals", &|| tables::intervals(logs, part, ranks)),
-        (TimelineCell::TABLE, &|| timeline::table(logs, part, ranks)),
-        (RecipeText::TABLE, &|| RecipeText(&recipe.to_string()).table()),
-    ];
-    let names = recipe.tables.iter().map(|table| &*table.name);
-    run.tables_on_request = names.clone().chain(common.map(|(name, _)| name)).map(Name::from).collect();
-    run.remark("tables", run.tables_on_request.join(", "));
+    let of_recipe = recipe.tables.iter().map(|table| &*table.name);
+    let common = ["rank", "raw", "intervals", TimelineCell::TABLE, RecipeText::TABLE];
+    let names = of_recipe.chain(common).map(Name::from).collect_vec();
+    run.remark("tables", names.join(", "));
     // Empty tables are kept: they are the answer where a step never occurs.
-    run.tables
-        .extend(names.positions(|name| options.wants(name)).map(|table| tables::of_records(plan, table, records)));
-    run.tables.extend(common.iter().filter(|(name, _)| options.wants(name)).map(|(_, make)| make()));
+    for (at, name) in names.iter().enumerate().filter(|(_, name)| options.wants(name)) {
+        let mut add_long = |table: RecordTable| match options.in_pieces {
+            true => run.long_tables.push(table.in_pieces()),
+            false => run.tables.push(table.whole()),
+        };
+        match (recipe.tables.get(at), name.as_str()) {
+            (Some(sequence), _) => {
+                let rows = records.iter_mut().map(|records| std::mem::take(&mut records.rows[at])).collect();
+                add_long(RecordTable::of_records(logs, sequence, rows));
+            }
+            (_, "raw") => add_long(RecordTable::raw(logs)),
+            (_, "rank") => run.tables.push(RecordTable::once_per_rank(logs).whole()),
+            (_, "intervals") => run.tables.push(tables::intervals(logs, part, ranks)),
+            (_, TimelineCell::TABLE) => run.tables.push(timeline::table(logs, part, ranks)),
+            _ => run.tables.push(RecipeText(&recipe.to_string()).table()),
+        }
+    }
+    run.tables_on_request = names;
 }
