@@ -1,0 +1,3 @@
+repo:
+  namespace: laggard
+  api: v2.0
