@@ -16,6 +16,8 @@ impl<'a> PrintedFigure<'a> {
 
     /// The job's whole time, where its elapsed time is only that of its loops.
     pub const WALL_TIME: &'static str = "total wall time";
+    /// The most resident memory of any one rank, in bytes.
+    pub const PEAK_MEMORY: &'static str = "peak memory";
 
     pub fn into_table(self) -> Table {
         Table::of(Self::TABLE, &[self])
@@ -32,6 +34,10 @@ impl<'a> PrintedFigure<'a> {
         let row = (0..table.len()).find(|&row| table.cell("figure", row).text() == Some(name))?;
         let (value, unit) = (table.cell("value", row).real()?, table.cell("unit", row).text().unwrap_or_default());
         Some(Self { name, value, unit, line: table.cell("line", row).integer() })
+    }
+
+    pub fn peak_memory(run: &Run) -> Option<f64> {
+        PrintedFigure::of(run, Self::PEAK_MEMORY).filter(|figure| figure.unit == "B").map(|figure| figure.value)
     }
 
     pub fn origin(&self, run: &Run) -> Origin {

@@ -7,6 +7,8 @@ use crate::{Account, Name};
 pub struct JobEvidence {
     /// The batch system's or the workflow's name for the job.
     pub id: Option<Name>,
+    /// The batch system's id, where the run itself states it. Unlike `id`, it is no workflow's name.
+    pub batch_id: Option<Name>,
     /// Where the report was found, with its last slash.
     pub directory: String,
     /// Which member of an ensemble it is about, where one job runs several.

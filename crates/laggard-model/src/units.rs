@@ -54,6 +54,11 @@ pub fn plural(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Such as `0–127`.
+pub fn rank_range(first: u32, count: u32) -> String {
+    if count > 1 { format!("{first}–{}", first + (count - 1)) } else { first.to_string() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use laggard_analysis::measures::growth_of_work::Evidence;
 use laggard_analysis::survey::{Entry, Kind, Survey};
-use laggard_model::{Run, Table, Unit, tables, units};
+use laggard_model::statistics::range;
+use laggard_model::{PrintedFigure, Run, Table, Unit, tables, units};
 use laggard_page::{Answer, Block, Conclusion};
 
 use crate::{Style, compare, findings, words};
@@ -149,8 +150,12 @@ pub(crate) fn describe(survey: &Survey<'_>, style: Style, answer: &mut Answer) {
         survey.factors.iter().take(MOST_FACTORS).map(|(name, values)| (name.to_string(), words::list(values)));
     let more = survey.factors.iter().skip(MOST_FACTORS).map(|(name, _)| name).collect_vec();
     let more = (!more.is_empty()).then(|| ("also".to_owned(), words::list(more)));
+    let memory = range(survey.runs.iter().filter_map(PrintedFigure::peak_memory)).map(|bytes| {
+        let ends = [bytes.low, bytes.high].map(units::bytes);
+        (PrintedFigure::PEAK_MEMORY.to_owned(), format!("{} on one rank", ends.iter().dedup().join(" to ")))
+    });
     answer.page.push(Block::Facts(
-        std::iter::once(("format".to_owned(), programs.join(", "))).chain(factors).chain(more).collect(),
+        std::iter::once(("format".to_owned(), programs.join(", "))).chain(factors).chain(more).chain(memory).collect(),
     ));
     let largest =
         (0..entries.len()).sorted_by_key(|&at| std::cmp::Reverse(entries[at].experiment.runs.len())).take(top);

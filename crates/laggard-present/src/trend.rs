@@ -5,9 +5,9 @@ use laggard_analysis::measures::segments::Segment;
 use laggard_analysis::measures::shifts::Shift;
 use laggard_analysis::policy::{MOST_FINDINGS, SHORTEST_HISTORY};
 use laggard_analysis::trend::History;
-use laggard_catalog::Order;
+use laggard_catalog::{Order, factors};
 use laggard_model::statistics::{median, range};
-use laggard_model::{Table, TableBuilder, Unit, dates, units};
+use laggard_model::{PrintedFigure, Table, TableBuilder, Unit, dates, units};
 use laggard_page::{Answer, Axis, Chart, Curve, Point};
 
 use crate::{Style, findings, words};
@@ -104,8 +104,9 @@ fn describe(history: &History<'_>, style: Style, answer: &mut Answer) {
     }
     answer.heading(sparkline(&basis.totals, style));
     let of_run = history.changes.iter().filter(|it| it.is_step() && history.dates.is_some()).rev().take(shown.len());
-    let first_runs =
-        of_run.map(|it| format!("{} at {}", history.when(it.shift.runs.start), runs[it.shift.runs.start].label));
+    let first_runs = of_run.map(|it| it.shift.runs.start).map(|at| {
+        format!("{} at {}{}", history.when(at), runs[at].label, new_version(history, at).unwrap_or_default())
+    });
     let first_runs = Some(first_runs.collect_vec())
         .filter(|all| !all.is_empty())
         .map(|all| format!("Steps begin on {}.", words::list(all)));
@@ -120,10 +121,26 @@ fn describe(history: &History<'_>, style: Style, answer: &mut Answer) {
     let order = format!("Runs are in the order of {order}.");
     answer.note(words::paragraph([
         first_runs,
+        memory(history),
         Some(order),
         Some(words::measure(basis)),
         words::lengths(&basis.lengths),
     ]));
+}
+
+/// Such as ` (commit 9f2 after 41c)`, if the run has another state of the code than the one before.
+fn new_version(history: &History<'_>, run: usize) -> Option<String> {
+    let runs = &history.basis.runs;
+    runs[run].factors.iter().filter(|factor| factors::is_version(&factor.name)).find_map(|new| {
+        let old = runs[run.checked_sub(1)?].factor(&new.name).filter(|old| old.value != new.value)?;
+        Some(format!(" ({} {} after {})", new.name, new.value, old.value))
+    })
+}
+
+fn memory(history: &History<'_>) -> Option<String> {
+    let runs = &history.basis.runs;
+    let [first, last] = [runs.first()?, runs.last()?].map(|run| PrintedFigure::peak_memory(run).map(units::bytes));
+    Some(format!("A rank's peak memory is {} in the first run and {} in the last.", first?, last?))
 }
 
 /// Each bar is the median of its runs.

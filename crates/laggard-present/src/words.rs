@@ -187,8 +187,3 @@ pub fn run(run: &Run) -> String {
         [Some(run.format.to_string()), Some(case).filter(|case| !case.is_empty()), counted(run.ranks, "rank"), threads];
     format!("{} ({})", run.label, facts.into_iter().flatten().join(", "))
 }
-
-/// Such as `0–127`.
-pub fn rank_range(first: u32, count: u32) -> String {
-    if count > 1 { format!("{first}–{}", first + count - 1) } else { first.to_string() }
-}

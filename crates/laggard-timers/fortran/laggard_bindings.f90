@@ -1,4 +1,4 @@
-! The C functions that perf_mod calls. A communicator that is absent stands for the world.
+! The C functions that the modules call. A communicator that is absent stands for the world.
 module laggard_bindings
   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int, c_int64_t, c_ptr
   implicit none
@@ -66,6 +66,11 @@ module laggard_bindings
       character(kind=c_char), intent(in) :: step(*)
       integer(c_int), value :: length
       integer(c_int64_t), value :: number
+    end subroutine
+    subroutine core_set_factor(name, length, text, text_length) bind(C, name='laggard_set_factor_padded')
+      import
+      character(kind=c_char), intent(in) :: name(*), text(*)
+      integer(c_int), value :: length, text_length
     end subroutine
     subroutine layer_place(comm, rank, ranks) bind(C, name='laggard_layer_place')
       import

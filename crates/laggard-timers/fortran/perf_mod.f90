@@ -1,18 +1,15 @@
 ! The perf_mod interface of CESM and E3SM. Callers use keywords, so the names of the arguments are part of it.
 module perf_mod
   use, intrinsic :: iso_c_binding, only: c_int, c_loc, c_null_char
-  use, intrinsic :: iso_fortran_env, only: int32, int64, real64
+  use, intrinsic :: iso_fortran_env, only: real64
   use laggard_bindings
   use laggard_namelists
+  use laggard_timers, only: laggard_mark, laggard_set_factor
   implicit none
   private
   public :: t_initf, t_finalizef, t_prf, t_setLogUnit, t_getLogUnit, t_profile_onf, t_barrier_onf, t_single_filef
   public :: t_startf, t_stopf, t_startstop_valsf, t_barrierf, t_stampf
-  public :: t_set_prefixf, t_unset_prefixf, t_adj_detailf, t_enablef, t_disablef, laggard_mark
-
-  interface laggard_mark
-    module procedure mark_int32, mark_int64
-  end interface
+  public :: t_set_prefixf, t_unset_prefixf, t_adj_detailf, t_enablef, t_disablef, laggard_mark, laggard_set_factor
 
   logical :: initialized = .false.
   integer :: log_unit = 6
@@ -60,8 +57,9 @@ contains
     character(len=*), intent(in), optional :: filename
     integer, intent(in), optional :: mpicom, num_outpe, stride_outpe
     logical, intent(in), optional :: single_file, global_stats, output_thispe
-    character(len=:), allocatable :: base
-    integer :: rank, ranks, writers, stride, one_file
+    ! Not allocated, so that a signal handler may call this.
+    character(len=4096) :: base
+    integer :: rank, ranks, writers, stride, one_file, last
     logical :: chosen
 
     if (.not. initialized) return
@@ -75,8 +73,10 @@ contains
     one_file = flag(single_file, profile_single_file)
     base = 'timing'
     if (one_file == 1) base = 'timing_all'
-    if (present(filename)) base = trim(filename)
-    call layer_write_all(mpicom, base//c_null_char, flag(global_stats, profile_global_stats), &
+    if (present(filename)) base = filename
+    last = min(len_trim(base) + 1, len(base))
+    base(last:last) = c_null_char
+    call layer_write_all(mpicom, base, flag(global_stats, profile_global_stats), &
                          flag(output_thispe, chosen), one_file)
     call t_stopf('t_prf')
   end subroutine
@@ -179,20 +179,5 @@ contains
   subroutine t_getLogUnit(LogUnit)
     integer, intent(out) :: LogUnit
     LogUnit = log_unit
-  end subroutine
-
-  subroutine mark_int64(step, value)
-    character(len=*), intent(in) :: step
-    integer(int64), intent(in) :: value
-    call core_mark(step, len(step), value)
-  end subroutine
-
-  subroutine mark_int32(step, value)
-    character(len=*), intent(in) :: step
-    integer(int32), intent(in), optional :: value
-    integer(int64) :: wide
-    wide = 0
-    if (present(value)) wide = value
-    call mark_int64(step, wide)
   end subroutine
 end module

@@ -9,9 +9,17 @@
 #define HAVE_MPI
 #endif
 #ifdef HAVE_MPI
+#ifdef __cplusplus
+/* mpi.h may declare C++ classes, and this file may be included inside extern "C". */
+extern "C++" {
+#include <mpi.h>
+}
+#else
 #include <mpi.h>
 #endif
+#endif
 
+#include "laggard_gptl.h"
 #include "laggard_timers.h"
 
 typedef enum {
@@ -47,17 +55,9 @@ typedef enum { GPTLprint_write = 1, GPTLprint_append } PRMode;
 extern "C" {
 #endif
 
-/* Options come before GPTLinitialize. The thread that calls it is thread 0. */
-int GPTLsetoption(int option, int value);
-int GPTLsetutr(int clock);
-int GPTLinitialize(void);
 int GPTLis_initialized(void);
-int GPTLreset(void);
-int GPTLfinalize(void);
 
 /* A handle starts as NULL and serves one name. It holds on all threads and under any prefix. */
-int GPTLstart(const char *name);
-int GPTLstop(const char *name);
 int GPTLstartf(const char *name, int length);
 int GPTLstopf(const char *name, int length);
 int GPTLstart_handle(const char *name, void **handle);
@@ -86,53 +86,42 @@ LAGGARD_INLINE(GPTLstop_handle, laggard_stop_handle, (const char *name, void **h
 int GPTLprefix_set(const char *prefix);
 int GPTLprefix_setf(const char *prefix, int length);
 int GPTLprefix_unset(void);
-int GPTLenable(void);
-int GPTLdisable(void);
 
 int GPTLprint_mode_query(void);
 int GPTLprint_mode_set(int mode);
-int GPTLpr(int id);
-int GPTLpr_file(const char *file);
 
 #if defined(HAVE_MPI) || defined(MPI_VERSION)
-/* In liblaggard_timers_mpi. */
 int GPTLpr_summary(MPI_Comm comm);
 int GPTLpr_summary_file(MPI_Comm comm, const char *file);
 int GPTLbarrier(MPI_Comm comm, const char *name);
 #else
-#define GPTLpr_summary(comm) GPTLpr_summary_file(comm, "timing.summary")
-#define GPTLpr_summary_file(comm, file) ((void)(comm), laggard_write_statistics(0, file))
-#define GPTLbarrier(comm, name) ((void)(comm), GPTLstartstop_vals(name, 0.0, 1))
+/* Without MPI the communicator means nothing. A library that is installed without MPI has these as symbols too. */
+#ifndef LAGGARD_WITHOUT_MPI
+#define LAGGARD_WITHOUT_MPI static __inline__
+#endif
+LAGGARD_WITHOUT_MPI int GPTLpr_summary_file(int comm, const char *file) {
+    (void)comm;
+    return laggard_write_statistics(0, file);
+}
+LAGGARD_WITHOUT_MPI int GPTLpr_summary(int comm) { return GPTLpr_summary_file(comm, "timing.summary"); }
+LAGGARD_WITHOUT_MPI int GPTLbarrier(int comm, const char *name) {
+    (void)comm;
+    return GPTLstartstop_vals(name, 0.0, 1);
+}
 #endif
 
-/* `counts` gets one value for each event that is counted, or `most` if that is fewer. */
-int GPTLquery(const char *name, int thread, int *calls, int *running, double *wall, double *user, double *system,
-              long long *counts, int most);
+/* `counts` gets one value for each event that is counted. */
 int GPTLquerycounters(const char *name, int thread, long long *counts);
-int GPTLget_wallclock(const char *name, int thread, double *seconds);
-int GPTLget_eventvalue(const char *name, const char *event, int thread, double *value);
-int GPTLget_nregions(int thread, int *count);
-int GPTLget_regionname(int thread, int region, char *name, int room);
-int GPTLstamp(double *wall, double *user, double *system);
 
-/* `name` needs room for 128 bytes. */
-int GPTL_PAPIlibraryinit(void);
-int GPTLevent_name_to_code(const char *name, int *code);
-int GPTLevent_code_to_name(int code, char *name);
-
-/* In KiB. E3SM passes long long and CESM passes int; C11 and C++ callers may pass either. */
+/* In KiB. The two models' copies of GPTL differ, and the installation says which it is for. */
+#ifdef LAGGARD_FOR_CESM
+int GPTLget_memusage(int *size, int *resident, int *shared, int *text, int *data);
+#else
 int GPTLget_memusage(long long *size, long long *resident, long long *shared, long long *text, long long *data);
-int laggard_memusage_int(int *size, int *resident, int *shared, int *text, int *data);
-int GPTLprint_memusage(const char *label);
+#endif
 
 #ifdef __cplusplus
 }
-inline int GPTLget_memusage(int *size, int *resident, int *shared, int *text, int *data) {
-    return laggard_memusage_int(size, resident, shared, text, data);
-}
-#elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
-#define GPTLget_memusage(size, ...) \
-    _Generic((size), int *: laggard_memusage_int, default: GPTLget_memusage)(size, __VA_ARGS__)
 #endif
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* For GPTLsetoption. */
+/* For GPTLsetoption, except with upstream GPTL's interface. */
 enum {
     LAGGARD_DETAIL_LIMIT = 100, /* timing is off above this detail level (1) */
     LAGGARD_ADD_DETAIL = 101,   /* append the detail level to names (0) */
@@ -29,10 +29,26 @@ int laggard_count(const char *events, const char *timers);
 void laggard_mark(const char *step, uint64_t value);
 int laggard_write_marks(const char *directory);
 
+/* Records a fact that tells this run from others, such as its commit, in every later report. */
+int laggard_set_factor(const char *name, const char *value);
+
+/* GPTLget_memusage for int, whichever model the library is installed for. */
+int laggard_memusage_int(int *size, int *resident, int *shared, int *text, int *data);
+
 /* Needed only if neither the MPI layer nor the launcher's environment gives the rank. */
 int laggard_set_rank(int rank, int ranks);
 
-/* The rest serves the MPI layer. */
+/* The rest serves the library's own layers. */
+
+/* Writes the trees of rank `id`, or of this rank if that is negative, to `base.ID`, with at least so many digits. */
+int laggard_write_tree(const char *base, int id, int digits);
+
+/* A name's number, which is never 0, and the name of a number. That is not terminated, and lasts for ever. */
+uint32_t laggard_name_number(const char *name);
+const char *laggard_numbered_name(uint32_t number, int *length);
+
+/* Prints a message and returns -1. */
+int laggard_fail(const char *why);
 
 /* Blocking messages. `probe` gives the length of the next one, or -1; the others give 0 on success. */
 typedef struct {

@@ -1,7 +1,4 @@
 /* The functions of gptl.inc that take a communicator. The rest are in the core. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "layer.h"
 
 int gptlstart_(const char *name, int length);
@@ -10,15 +7,13 @@ int gptlstop_(const char *name, int length);
 int gptlpr_summary_(const int *comm) { return laggard_layer_write_statistics(comm, "timing.summary"); }
 
 int gptlpr_summary_file_(const int *comm, const char *file, int length) {
-    char *terminated;
-    int status;
+    char terminated[4096];
+    int at = 0;
     while (length > 0 && file[length - 1] == ' ') length--;
-    terminated = calloc((size_t)length + 1, 1);
-    if (terminated) memcpy(terminated, file, (size_t)length);
-    /* Even without a name, since the other ranks wait for this one. */
-    status = laggard_layer_write_statistics(comm, terminated);
-    free(terminated);
-    return status;
+    /* Too long a name becomes an empty one, which fails after the other ranks have had their answer. */
+    for (; at < length && length < (int)sizeof terminated; at++) terminated[at] = file[at];
+    terminated[at] = 0;
+    return laggard_layer_write_statistics(comm, terminated);
 }
 
 int gptlbarrier_(const int *comm, const char *name, int length) {

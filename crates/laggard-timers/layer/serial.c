@@ -1,6 +1,10 @@
 /* The layer for a build without MPI: every communicator holds one process. */
 #include <stddef.h>
 
+/* Makes gptl.h define its functions for such a build as symbols. */
+#define LAGGARD_WITHOUT_MPI
+#undef HAVE_MPI
+#undef SPMD
 #include "layer.h"
 
 void laggard_layer_place(const int *comm, int *rank, int *size) {

@@ -65,6 +65,18 @@ impl Drop for Timer<'_> {
     }
 }
 
+/// Starts the timer `name`, for a caller that cannot keep a guard, such as another language.
+#[inline]
+pub fn start(name: &str) {
+    current::start(name.as_bytes());
+}
+
+/// Stops a timer that [`start`] started.
+#[inline]
+pub fn stop(name: &str) {
+    current::stop(name.as_bytes());
+}
+
 /// Adds time that was measured elsewhere. Negative time counts as none.
 pub fn add(name: &str, seconds: f64, calls: u64) {
     current::add(name.as_bytes(), seconds, calls);

@@ -36,7 +36,7 @@ pub struct Clock {
 impl Clock {
     pub fn get() -> &'static Self {
         static CLOCK: OnceLock<Clock> = OnceLock::new();
-        CLOCK.get_or_init(|| {
+        crate::sync::once(&CLOCK, || {
             let refused = std::env::var("LAGGARD_CLOCK").is_ok_and(|name| name.eq_ignore_ascii_case("monotonic"));
             let rate = (!refused && counter::is_invariant()).then(calibrate).flatten();
             USES_COUNTER.store(rate.is_some(), Relaxed);
@@ -50,6 +50,10 @@ impl Clock {
 
     pub fn seconds(&self, ticks: u64) -> f64 {
         ticks as f64 * self.seconds_per_tick
+    }
+
+    pub fn ticks(&self, seconds: f64) -> u64 {
+        (seconds / self.seconds_per_tick).round() as u64
     }
 
     pub fn unix_time(&self, ticks: u64) -> Duration {

@@ -17,6 +17,7 @@
 mod api;
 mod clock;
 mod counters;
+mod factors;
 mod ffi;
 mod marks;
 mod message;
@@ -26,18 +27,14 @@ mod options;
 mod process;
 mod record;
 mod report;
+mod rescue;
 mod session;
+mod sync;
 
-pub use api::{Scope, Timer, Timers, add, detail, pause, prefix, time};
+pub use api::{Scope, Timer, Timers, add, detail, pause, prefix, start, stop, time};
+pub use factors::{Facts, set_factor};
 pub use marks::{mark, write_marks};
 pub use options::{Layout, Options, TreeMethod};
-pub use process::set_rank;
+pub use process::{Place, place, set_rank};
 pub use report::collective::{Alone, Communicator, Selection};
 pub use report::profile::{Path, Profile, ThreadProfile, Totals};
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// A panic elsewhere is no reason to stop timing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

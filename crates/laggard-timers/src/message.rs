@@ -1,19 +1,40 @@
 //! Messages on standard error.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::{lock, process};
+use crate::process;
+use crate::sync::{heap, lock};
+
+/// Calls that failed, and timers that overlapped, for `GPTLnum_errors` and `GPTLnum_warn`.
+pub static ERRORS: AtomicU64 = AtomicU64::new(0);
+pub static WARNINGS: AtomicU64 = AtomicU64::new(0);
 
 /// Prints `text`, unless this process has printed it before.
 pub fn once(text: &str) {
     static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if lock(&SAID).insert(text.to_owned()) {
         let rank = process::place().map(|place| format!(" (rank {})", place.rank)).unwrap_or_default();
-        // One write, so that the lines of ranks do not mix. A closed stream is no reason to fail.
-        let _ = std::io::stderr().write_all(format!("laggard-timers{rank}: {}\n", one_line(text)).as_bytes());
+        // A closed stream is no reason to fail.
+        let _ = process::print(libc::STDERR_FILENO, &format!("laggard-timers{rank}: {}\n", one_line(text)));
+    }
+}
+
+/// For what all ranks are likely to have to say. Rank 0 speaks for them.
+pub fn of_job(text: &str) {
+    if process::place().is_none_or(|place| place.rank == 0) {
+        once(text);
+    }
+}
+
+/// For a mistake that the report lists. A job gets one line for all of them.
+pub fn first_mistake(text: impl FnOnce() -> String) {
+    static SAID: AtomicBool = AtomicBool::new(false);
+    if !SAID.swap(true, Relaxed) {
+        of_job(&text());
     }
 }
 
@@ -26,7 +47,8 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
-/// Runs `work`, keeping a panic from the program that is being timed.
+/// Runs `work` on the library's own heap, keeping a panic from the program that is being timed.
 pub fn shield<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let _heap = heap::Scope::enter();
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| once("internal error; timings may be incomplete")).ok()
 }

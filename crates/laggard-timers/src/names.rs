@@ -1,65 +1,56 @@
 //! Names of timers, prefixes and steps, each stored once for the life of the process.
 
-use std::cell::RefCell;
 use std::fmt::Write;
-use std::sync::Mutex;
+use std::sync::OnceLock;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
-use crate::lock;
+use crate::record::key::Key;
+use crate::sync::Gate;
 
 /// Equal names are the same object, so an address identifies one.
-#[derive(Debug)]
 pub struct Name {
     pub bytes: Box<[u8]>,
     /// Bytes that are not UTF-8 are spelt `\xNN`.
     pub text: Box<str>,
     /// Counts from 1.
     pub number: u32,
+    /// Names form a tree, in which the bits of a hash lead the way. Finding one takes no lock.
+    below: [Link; 4],
 }
 
-type Table = FxHashMap<&'static [u8], &'static Name>;
+type Link = OnceLock<&'static Name>;
 
-struct Names {
-    by_bytes: Table,
-    in_order: Vec<&'static Name>,
-}
-
-static ALL: Mutex<Names> = Mutex::new(Names { by_bytes: Table::with_hasher(FxBuildHasher), in_order: Vec::new() });
-
-thread_local! {
-    /// Spares a thread the lock for names that it has met.
-    static MET: RefCell<Table> = const { RefCell::new(Table::with_hasher(FxBuildHasher)) };
-}
+static ROOTS: [Link; 256] = [const { Link::new() }; 256];
+static IN_ORDER: boxcar::Vec<&'static Name> = boxcar::Vec::new();
 
 impl Name {
-    pub fn of(bytes: &[u8]) -> &'static Self {
-        let remembered = MET.try_with(|met| {
-            let known = met.borrow().get(bytes).copied();
-            known.unwrap_or_else(|| {
-                let name = Self::shared(bytes);
-                met.borrow_mut().insert(&name.bytes, name);
-                name
-            })
-        });
-        remembered.unwrap_or_else(|_| Self::shared(bytes))
-    }
-
-    fn shared(bytes: &[u8]) -> &'static Self {
-        let mut all = lock(&ALL);
-        if let Some(name) = all.by_bytes.get(bytes) {
-            return name;
+    /// The name, or else the empty link where it belongs.
+    fn find(bytes: &[u8]) -> Result<&'static Self, &'static Link> {
+        let mut hash = Key::of(bytes).hash(bytes);
+        let mut link = &ROOTS[(hash >> 56) as usize];
+        while let Some(&name) = link.get() {
+            if *name.bytes == *bytes {
+                return Ok(name);
+            }
+            (link, hash) = (&name.below[hash as usize % 4], hash.rotate_right(2));
         }
-        let number = all.in_order.len() as u32 + 1;
-        let name = Box::leak(Box::new(Self { bytes: bytes.into(), text: text(bytes).into(), number }));
-        all.by_bytes.insert(&name.bytes, name);
-        all.in_order.push(name);
-        name
+        Err(link)
     }
 
-    /// The bytes of the name with this number. Those of 0 are empty.
+    pub fn of(bytes: &[u8]) -> &'static Self {
+        Self::find(bytes).unwrap_or_else(|_| {
+            let _gate = Gate::pass();
+            Self::find(bytes).unwrap_or_else(|link| {
+                let (number, below) = (IN_ORDER.count() as u32 + 1, Default::default());
+                let name = Box::leak(Box::new(Self { bytes: bytes.into(), text: text(bytes).into(), number, below }));
+                IN_ORDER.push(name);
+                link.get_or_init(|| name)
+            })
+        })
+    }
+
+    /// The bytes of the name with this number. Those of 0, or of a number that no name has, are empty.
     pub fn bytes_of(number: u32) -> &'static [u8] {
-        number.checked_sub(1).map_or(&[], |index| &lock(&ALL).in_order[index as usize].bytes)
+        number.checked_sub(1).and_then(|index| IN_ORDER.get(index as usize)).map_or(&[], |name| &name.bytes)
     }
 
     /// What a caller's handle holds: valid on all threads, and unlike what an unset variable is likely to hold.

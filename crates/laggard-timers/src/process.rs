@@ -2,9 +2,11 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::sync::{LazyLock, Mutex};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::{lock, names};
+use crate::{names, sync};
 
 /// A process's place in its job.
 #[derive(Clone, Copy)]
@@ -13,7 +15,11 @@ pub struct Place {
     pub ranks: Option<u32>,
 }
 
-static PLACE: LazyLock<Mutex<Option<Place>>> = LazyLock::new(|| {
+/// The size above the rank, or 0 if the program has not said.
+static STATED: AtomicU64 = AtomicU64::new(0);
+static LAUNCHED: OnceLock<Option<Place>> = OnceLock::new();
+
+fn launched() -> Option<Place> {
     let number = |variable: &str| std::env::var(variable).ok()?.parse().ok();
     // Slurm comes last, since mpiexec may start many ranks under one of its tasks.
     let launchers = [
@@ -23,16 +29,53 @@ static PLACE: LazyLock<Mutex<Option<Place>>> = LazyLock::new(|| {
         ("PMIX_RANK", "SLURM_STEP_NUM_TASKS"),
         ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
     ];
-    Mutex::new(launchers.iter().find_map(|(rank, ranks)| Some(Place { rank: number(rank)?, ranks: number(ranks) })))
-});
+    launchers.iter().find_map(|(rank, ranks)| Some(Place { rank: number(rank)?, ranks: number(ranks) }))
+}
 
+fn stated() -> Option<Place> {
+    let both = Some(STATED.load(Relaxed)).filter(|&both| both != 0)?;
+    Some(Place { rank: both as u32, ranks: Some((both >> 32) as u32) })
+}
+
+/// As the program or its launcher has stated it.
 pub fn place() -> Option<Place> {
-    *lock(&PLACE)
+    stated().or(*sync::once(&LAUNCHED, launched))
+}
+
+/// By what is known already, without a lock.
+pub fn may_have_other_ranks() -> bool {
+    stated().or(LAUNCHED.get().copied().flatten()).is_some_and(|place| place.ranks != Some(1))
 }
 
 /// Says which of the job's ranks this is, where the launcher's environment does not.
 pub fn set_rank(rank: u32, ranks: u32) {
-    *lock(&PLACE) = Some(Place { rank, ranks: Some(ranks) });
+    STATED.store(u64::from(ranks) << 32 | u64::from(rank), Relaxed);
+}
+
+/// The id that the batch system has given the job.
+pub fn job() -> Option<String> {
+    let variables = ["SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID"];
+    variables.iter().find_map(|variable| std::env::var(variable).ok().filter(|id| !id.is_empty()))
+}
+
+/// Now, in ISO 8601.
+pub fn local_date() -> Option<String> {
+    // SAFETY: zero is a value of every field, and the pointers are null or valid.
+    let time = unsafe {
+        let mut time: libc::tm = std::mem::zeroed();
+        *libc::localtime_r(&libc::time(std::ptr::null_mut()), &mut time).as_ref()?
+    };
+    let (sign, minutes) = (if time.tm_gmtoff < 0 { '-' } else { '+' }, time.tm_gmtoff.abs() / 60);
+    let day = format!("{:04}-{:02}-{:02}", time.tm_year + 1900, time.tm_mon + 1, time.tm_mday);
+    let clock = format!("{:02}:{:02}:{:02}", time.tm_hour, time.tm_min, time.tm_sec);
+    Some(format!("{day}T{clock}{sign}{:02}:{:02}", minutes / 60, minutes % 60))
+}
+
+/// In one write, so that the lines of ranks do not mix, and without the lock of Rust's own streams.
+pub fn print(stream: libc::c_int, text: &str) -> io::Result<()> {
+    // SAFETY: the text is as long as stated.
+    let written = unsafe { libc::write(stream, text.as_ptr().cast(), text.len()) };
+    if written < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
 pub fn host() -> Option<String> {
@@ -74,6 +117,14 @@ pub fn memory_kibibytes() -> io::Result<[i64; 5]> {
     // SAFETY: the call has no preconditions.
     let page = i128::from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }) as i64;
     Ok([size, resident, shared, code, data].map(|pages| pages * page / 1024))
+}
+
+/// Not from `getrusage`, whose figure may be that of the launcher that this process was forked from.
+pub fn peak_memory_bytes() -> Option<u64> {
+    let status = std::fs::read("/proc/self/status").ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    kibibytes.parse::<u64>().ok().map(|kibibytes| kibibytes * 1024)
 }
 
 pub fn at_exit(work: extern "C" fn()) {

@@ -96,6 +96,7 @@ fn give(run: &mut Run, share: Share, record: &Record, reason: JoinReason, diagno
     let new_files = record.run.files().filter(|file| !run.files().contains(file)).cloned().collect_vec();
     run.sources.extend(new_files);
     run.tables.extend_from_slice(&record.run.tables);
+    run.remarks.retain(|(label, _)| label != Account::JOB);
     match share.allocation {
         Some(own) => {
             (run.nodes, run.gpus, run.energy) =

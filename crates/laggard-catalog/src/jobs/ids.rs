@@ -11,7 +11,7 @@ const FEWEST_DIGITS: usize = 5;
 
 /// The batch system's number, with which a workflow's id may start.
 pub fn stated(run: &Run) -> Option<u64> {
-    run.job.id.as_ref()?.split('.').next()?.parse().ok()
+    run.job.batch_id.as_ref().or(run.job.id.as_ref())?.split('.').next()?.parse().ok()
 }
 
 fn is_id(before: &str, digits: &str, after: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::{Style, words};
 
 /// One sentence. It never names a component that sets the pace as idle.
 pub fn idle(idle: &Idleness, run_time: f64) -> String {
-    let ranges = words::list(idle.ranges.iter().map(|&(first, count)| words::rank_range(first, count)));
+    let ranges = words::list(idle.ranges.iter().map(|&(first, count)| units::rank_range(first, count)));
     let (ranks, ending) =
         if idle.ranks() == 1 { (format!("Rank {ranges}"), "s") } else { (format!("Ranks {ranges}"), "") };
     let (share, awaited) = (units::percent(idle.seconds / run_time), words::list(&idle.awaited));

@@ -44,7 +44,7 @@ pub fn describe(run: &Run, components: &Components<'_>, Style { unit, .. }: Styl
             .maybe_text("ranks", |component| {
                 let (first, end) = component.span()?;
                 let about = if component.root_rank.is_some() { "" } else { "about " };
-                Some(format!("{about}{}", words::rank_range(first, end - first)))
+                Some(format!("{about}{}", units::rank_range(first, end - first)))
             })
             .maybe_text("", |component| {
                 (components.path.sets_pace(&component.name) == Some(true)).then_some("sets the pace")

@@ -117,6 +117,11 @@ impl Meter {
         self.plan.cpu_time || self.plan.counts_events_in(timer)
     }
 
+    /// All that a reading can hold.
+    pub fn events(&self) -> impl Iterator<Item = &'static str> {
+        CPU_TIME.into_iter().filter(|_| self.plan.cpu_time).chain(self.plan.events.iter().copied())
+    }
+
     pub fn read(&mut self, timer: &Name) -> Reading {
         let mut values = Vec::new();
         if self.plan.cpu_time {
@@ -142,10 +147,8 @@ impl Meter {
 }
 
 impl Reading {
-    pub fn add_since(&self, earlier: &Self, counts: &mut Counts) {
-        for (&(event, after), (_, before)) in self.0.iter().zip(&earlier.0) {
-            add_count(counts, event, after.wrapping_sub(*before));
-        }
+    pub fn since(&self, earlier: &Self) -> impl Iterator<Item = (&'static str, i64)> {
+        self.0.iter().zip(&earlier.0).map(|(&(event, after), (_, before))| (event, after.wrapping_sub(*before)))
     }
 }
 

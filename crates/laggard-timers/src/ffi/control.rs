@@ -2,9 +2,9 @@
 
 use std::ffi::c_int;
 use std::io;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{LazyLock, Mutex};
 
 use super::{Out, Text, session, status};
 use crate::counters::papi::{NAME_BYTES, Papi};
@@ -12,10 +12,11 @@ use crate::counters::{RATIOS, Ratio, unavailable};
 use crate::options::split_list;
 use crate::record::current::{self, Change, Spelling};
 use crate::session::Session;
-use crate::{Options, TreeMethod, lock, marks, names, process, report};
+use crate::sync::lock;
+use crate::{Options, TreeMethod, factors, marks, names, process, report};
 
 /// For the next `GPTLinitialize`.
-static OPTIONS: LazyLock<Mutex<Options>> = LazyLock::new(Mutex::default);
+static OPTIONS: Mutex<Option<Options>> = Mutex::new(None);
 static BEGIN_DISABLED: AtomicBool = AtomicBool::new(false);
 
 const PRINT_MODE: c_int = 50;
@@ -27,9 +28,13 @@ pub(super) fn begin_disabled(disabled: bool) {
 }
 
 fn configure(change: impl FnOnce(&mut Options) -> Result<(), String>) -> c_int {
-    status(|| match Session::current() {
-        Some(_) => Err(io::Error::other("options must be set before the timers are initialised")),
-        None => change(&mut lock(&OPTIONS)).map_err(io::Error::other),
+    status(|| {
+        if Session::is_active() {
+            return Err(io::Error::other("options must be set before the timers are initialised"));
+        }
+        // Outside the lock, since it may load PAPI.
+        let mut options = lock(&OPTIONS).clone().unwrap_or_default();
+        change(&mut options).map(|()| *lock(&OPTIONS) = Some(options)).map_err(io::Error::other)
     })
 }
 
@@ -97,6 +102,18 @@ extern "C" fn laggard_count(events: Text, timers: Text) -> c_int {
     })
 }
 
+pub(super) fn set_factor(name: &[u8], value: &[u8]) -> c_int {
+    status(|| {
+        let valid = (!name.is_empty()).then(|| factors::set_factor(&names::text(name), &names::text(value)));
+        valid.ok_or_else(|| io::Error::other("a factor needs a name"))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn laggard_set_factor(name: Text, value: Text) -> c_int {
+    set_factor(name.bytes(), value.bytes())
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn laggard_set_rank(rank: c_int, ranks: c_int) -> c_int {
     status(|| {
@@ -108,7 +125,8 @@ extern "C" fn laggard_set_rank(rank: c_int, ranks: c_int) -> c_int {
 #[unsafe(no_mangle)]
 pub(super) extern "C" fn GPTLinitialize() -> c_int {
     status(|| {
-        Session::begin(std::mem::take(&mut lock(&OPTIONS)))?;
+        let options = lock(&OPTIONS).take();
+        Session::begin(options.unwrap_or_default())?;
         current::change(Change::Disabled(BEGIN_DISABLED.swap(false, Relaxed)));
         Ok(())
     })
@@ -116,7 +134,7 @@ pub(super) extern "C" fn GPTLinitialize() -> c_int {
 
 #[unsafe(no_mangle)]
 pub(super) extern "C" fn GPTLis_initialized() -> c_int {
-    Session::current().is_some().into()
+    Session::is_active().into()
 }
 
 #[unsafe(no_mangle)]
@@ -127,10 +145,7 @@ pub(super) extern "C" fn GPTLfinalize() -> c_int {
 
 #[unsafe(no_mangle)]
 pub(super) extern "C" fn GPTLreset() -> c_int {
-    status(|| {
-        session()?.ledgers().iter().for_each(|(_, ledger)| ledger.for_each(|node| node.reset()));
-        Ok(())
-    })
+    status(|| session().map(|session| session.reset()))
 }
 
 #[unsafe(no_mangle)]

@@ -1,4 +1,5 @@
 //! The external functions of `gptl.inc`: arguments by reference, and the lengths of strings last.
+//! `gptlget_memusage_` depends on the model, and is in `layer/`.
 //!
 //! Compilers pass a length as 4 or 8 bytes. Both fill a whole register or stack slot, low bytes first.
 
@@ -8,13 +9,8 @@ use std::io;
 use super::control::{self, *};
 use super::query::{self, Answers, GPTLget_nregions, GPTLstamp};
 use super::timing::{self, GPTLdisable, GPTLenable, GPTLprefix_unset};
-use super::{Counted, Out, Text, path, print, status};
+use super::{Counted, Out, Text, path, print, status, upstream};
 use crate::record::current::Spelling;
-
-#[cfg(feature = "wide-memusage")]
-type Size = c_longlong;
-#[cfg(not(feature = "wide-memusage"))]
-type Size = c_int;
 
 fn string(text: Text, length: c_int) -> Counted<true> {
     Counted(text, length)
@@ -67,9 +63,12 @@ functions! {
     gptlget_nregions_(thread: &c_int, count: Out<c_int>) => GPTLget_nregions(*thread, count);
     gptlget_regionname_(thread: &c_int, region: &c_int, name: Out<u8>, length: c_int)
         => status(|| query::region_name(*thread, *region).map(|found| give_padded(found, name, length)));
-    gptlget_memusage_(size: Out<Size>, resident: Out<Size>, shared: Out<Size>, text: Out<Size>, data: Out<Size>)
-        => query::memory([size, resident, shared, text, data], |size| i128::from(size).try_into().unwrap_or(Size::MAX));
     gptlprint_memusage_(label: Text, length: c_int) => query::print_memory(string(label, length).bytes());
+    gptlreset_timer_(name: Text, length: c_int) => upstream::reset_timer(string(name, length).bytes());
+    gptlget_wallclock_latest_(name: Text, thread: &c_int, seconds: Out<f64>, length: c_int)
+        => upstream::latest(string(name, length).bytes(), *thread, seconds);
+    gptlget_threadwork_(name: Text, most: Out<f64>, imbalance: Out<f64>, length: c_int)
+        => upstream::thread_work(string(name, length).bytes(), most, imbalance);
     gptl_papilibraryinit_() => GPTL_PAPIlibraryinit();
     gptlevent_name_to_code_(name: Text, code: Out<c_int>, length: c_int)
         => control::event_code(string(name, length).bytes(), code);
@@ -81,4 +80,9 @@ functions! {
 #[unsafe(no_mangle)]
 extern "C" fn laggard_mark_padded(step: Text, length: c_int, value: u64) {
     timing::mark(string(step, length).bytes(), value);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn laggard_set_factor_padded(name: Text, length: c_int, value: Text, value_length: c_int) {
+    control::set_factor(string(name, length).bytes(), string(value, value_length).bytes());
 }

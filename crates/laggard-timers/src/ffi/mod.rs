@@ -9,6 +9,7 @@ mod fortran;
 mod print;
 mod query;
 mod timing;
+mod upstream;
 
 use std::ffi::{CStr, OsStr, c_char, c_int};
 use std::io;
@@ -99,7 +100,11 @@ fn path(name: &impl Spelling) -> &Path {
 /// GPTL's status: 0, or -1 after a message.
 fn status(work: impl FnOnce() -> io::Result<()>) -> c_int {
     let done = message::shield(|| work().map_err(|error| message::once(&error.to_string())));
-    if done == Some(Ok(())) { 0 } else { -1 }
+    if done == Some(Ok(())) {
+        return 0;
+    }
+    message::ERRORS.fetch_add(1, Relaxed);
+    -1
 }
 
 fn session() -> io::Result<Arc<Session>> {

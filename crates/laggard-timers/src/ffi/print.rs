@@ -13,6 +13,16 @@ pub(super) extern "C" fn GPTLpr(id: c_int) -> c_int {
     status(|| report::write_tree(&*session()?, Path::new(&format!("timing.{id}")), id.try_into().ok()))
 }
 
+/// The trees of rank `id`, or where that is negative of this rank, under a name that starts with `base`.
+#[unsafe(no_mangle)]
+extern "C" fn laggard_write_tree(base: Text, id: c_int, digits: c_int) -> c_int {
+    status(|| {
+        let rank = id.try_into().ok().or(process::place().map(|place| place.rank));
+        let ending = format!(".{:01$}", rank.unwrap_or(0), digits.try_into().unwrap_or(0));
+        report::write_tree(&*session()?, &report::with_suffix(path(&base), &ending), rank)
+    })
+}
+
 pub(super) fn print_file(file: &Path) -> c_int {
     status(|| report::write_tree(&*session()?, file, None))
 }
@@ -70,10 +80,11 @@ fn or_alone(ranks: Option<&Ranks>) -> &dyn Communicator {
 
 #[unsafe(no_mangle)]
 extern "C" fn laggard_write_statistics(ranks: Option<&Ranks>, file: Text) -> c_int {
-    status(|| match session().map(|session| session.final_profile()) {
-        Ok(profile) => collective::write_statistics(Ok(&profile), path(&file), or_alone(ranks)),
+    let write = |profile: io::Result<&_>| collective::write_statistics(profile, path(&file), or_alone(ranks));
+    status(|| match session() {
+        Ok(session) => session.note_report(write(Ok(&session.profile()))),
         // The other ranks wait for this one.
-        Err(error) => collective::write_statistics(Err(error), path(&file), or_alone(ranks)),
+        Err(error) => write(Err(error)),
     })
 }
 

@@ -1,7 +1,7 @@
 //! Reading timers, clocks and memory use.
 
 use std::ffi::{c_int, c_longlong};
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 
 use super::{Out, Text, session, status};
@@ -9,28 +9,33 @@ use crate::clock::{self, Clock};
 use crate::counters::{self, CPU_TIME};
 use crate::names::{self, Name};
 use crate::record::current::{self, Spelling};
-use crate::record::node::Ledger;
+use crate::record::node::{Ledger, NodeRef};
 use crate::{Totals, process};
 
 /// A negative `thread` is the caller.
-fn ledger(thread: c_int) -> io::Result<Arc<Ledger>> {
+pub(super) fn ledger(thread: c_int) -> io::Result<Arc<Ledger>> {
     let number = u32::try_from(thread).ok().or_else(|| Some(current::identify(b"")?.0));
     let found = session()?.ledgers().into_iter().find(|(known, _)| Some(*known) == number);
     // A thread that has not called yet has no timers.
     Ok(found.map(|(_, ledger)| ledger).unwrap_or_default())
 }
 
-/// The totals of `name`, under the caller's prefix.
+/// The paths of `name`, under the caller's prefix.
+pub(super) fn paths_of(name: &[u8], ledger: &Ledger) -> impl Iterator<Item = NodeRef> {
+    let name = current::identify(name).map_or_else(|| name.to_vec(), |(_, full)| full);
+    ledger.nodes().filter(move |node| *node.name.bytes == name)
+}
+
+pub(super) fn totals_of(name: &[u8], ledger: &Ledger) -> Option<Totals> {
+    paths_of(name, ledger).filter_map(|node| node.totals()).reduce(|mut sum, more| {
+        sum.add(&more);
+        sum
+    })
+}
+
 fn find(name: &[u8], thread: c_int) -> io::Result<Totals> {
-    let ledger = ledger(thread)?;
-    let name = current::identify(name).unwrap_or_default().1;
-    let mut sum: Option<Totals> = None;
-    ledger.for_each(|node| {
-        if let Some(totals) = (*node.name.bytes == name).then(|| node.totals()).flatten() {
-            sum.get_or_insert_default().add(&totals);
-        }
-    });
-    sum.ok_or_else(|| io::Error::other(format!("thread {thread} has no timer \"{}\"", names::text(&name))))
+    let missing = || io::Error::other(format!("thread {thread} has no timer \"{}\"", names::text(name)));
+    totals_of(name, &*ledger(thread)?).ok_or_else(missing)
 }
 
 /// In the order in which the events were asked for, with -1 for one that this timer did not count.
@@ -106,13 +111,9 @@ extern "C" fn GPTLget_eventvalue(name: Text, event: Text, thread: c_int, value: 
 
 /// In order of first use.
 fn regions(thread: c_int) -> io::Result<Vec<&'static Name>> {
-    let (mut regions, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
-    ledger(thread)?.for_each(|node| {
-        if node.totals().is_some() && seen.insert(node.name.number) {
-            regions.push(node.name);
-        }
-    });
-    Ok(regions)
+    let (ledger, mut seen) = (ledger(thread)?, rustc_hash::FxHashSet::default());
+    let started = ledger.nodes().filter(|node| node.totals().is_some()).map(|node| node.name);
+    Ok(started.filter(|name| seen.insert(name.number)).collect())
 }
 
 #[unsafe(no_mangle)]
@@ -141,7 +142,7 @@ pub(super) extern "C" fn GPTLstamp(wall: Out<f64>, user: Out<f64>, system: Out<f
     })
 }
 
-pub(super) fn memory<T>(sizes: [Out<T>; 5], convert: fn(i64) -> T) -> c_int {
+fn memory<T>(sizes: [Out<T>; 5], convert: fn(i64) -> T) -> c_int {
     let give = |found: [i64; 5]| sizes.iter().zip(found).for_each(|(out, size)| out.set(convert(size)));
     status(|| process::memory_kibibytes().map(give))
 }
@@ -169,7 +170,7 @@ pub(super) fn print_memory(label: &[u8]) -> c_int {
     status(|| {
         let [size, rss, share, text, data] = process::memory_kibibytes()?.map(|size| size as f64 / 1024.0);
         let sizes = format!("size={size:.1} MB rss={rss:.1} MB share={share:.1} MB text={text:.1} MB");
-        writeln!(io::stdout(), "{} {sizes} datastack={data:.1} MB", names::text(label))
+        process::print(libc::STDOUT_FILENO, &format!("{} {sizes} datastack={data:.1} MB\n", names::text(label)))
     })
 }
 

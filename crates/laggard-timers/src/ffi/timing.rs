@@ -4,7 +4,8 @@ use std::ffi::c_int;
 use std::io;
 use std::sync::atomic::{AtomicI32, AtomicPtr};
 
-use super::{Counted, Handled, Text, control, path, status};
+use super::{Counted, Handled, Out, Text, control, path, status};
+use crate::names::Name;
 use crate::record::current::{self, Change, Spelling};
 use crate::{marks, message};
 
@@ -37,6 +38,18 @@ start_and_stop! {
     laggard_start_padded, laggard_stop_padded (name: Text, length: c_int) => Counted::<true>(name, length);
     gptlstart_handle_, gptlstop_handle_ (name: Text, handle: Handle, length: c_int)
         => Handled(Counted::<true>(name, length), handle);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn laggard_name_number(name: Text) -> u32 {
+    Name::of(name.bytes()).number
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn laggard_numbered_name(number: u32, length: Out<c_int>) -> *const u8 {
+    let name = Name::bytes_of(number);
+    length.set(name.len().try_into().unwrap_or(0));
+    name.as_ptr()
 }
 
 pub(super) fn add(name: &[u8], seconds: f64, calls: c_int) -> c_int {

@@ -5,16 +5,17 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::ffi::c_void;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicU64, compiler_fence};
+use std::sync::{Arc, OnceLock};
 
 use super::quiet;
 use super::recorder::Recorder;
 pub use super::switches::Change;
 use super::switches::OwnSwitches;
 use crate::session::Session;
-use crate::{message, openmp};
+use crate::{message, openmp, sync};
 
 /// On cache lines of its own: every thread reads it in every call.
 #[repr(align(128))]
@@ -42,32 +43,36 @@ struct Local {
     off_epoch: Cell<u64>,
     /// Owned. Never null while `on_epoch` is set.
     thread: Cell<*mut Thread>,
-}
-
-/// Hands the thread's timers back when it ends. It is apart from `Local` because a destructor makes each access dearer.
-struct Farewell;
-
-impl Drop for Farewell {
-    fn drop(&mut self) {
-        // Thread 0 stays, since exit handlers run after this and may still stop its timers.
-        // SAFETY: the pointer is null or owned by this thread, and no call is in progress.
-        if LOCAL.with(|local| unsafe { local.thread.get().as_ref() }.is_some_and(|thread| thread.number != 0)) {
-            message::shield(leave);
-        }
-    }
+    /// A call is changing the thread's records. If a signal handler interrupts it, the handler's calls are ignored.
+    is_busy: Cell<bool>,
 }
 
 thread_local! {
+    /// It has no destructor, which would make each access dearer, and call `malloc` at the first.
     static LOCAL: Local = const {
-        Local { on_epoch: Cell::new(0), off_epoch: Cell::new(0), thread: Cell::new(std::ptr::null_mut()) }
+        let (on_epoch, off_epoch) = (Cell::new(0), Cell::new(0));
+        Local { on_epoch, off_epoch, thread: Cell::new(std::ptr::null_mut()), is_busy: Cell::new(false) }
     };
-    static FAREWELL: Farewell = const { Farewell };
+}
+
+/// A thread that has a value under this key hands its timers back when it ends.
+static FAREWELL: OnceLock<Option<libc::pthread_key_t>> = OnceLock::new();
+
+/// Before timing begins.
+pub fn prepare() {
+    extern "C" fn farewell(_: *mut c_void) {
+        message::shield(leave);
+    }
+    let mut key = 0;
+    // SAFETY: the pointer is valid, and the library is never unloaded.
+    sync::once(&FAREWELL, || (unsafe { libc::pthread_key_create(&mut key, Some(farewell)) } == 0).then_some(key));
 }
 
 impl Local {
     fn take(&self) -> Option<Box<Thread>> {
         self.on_epoch.set(0);
         self.off_epoch.set(0);
+        compiler_fence(SeqCst);
         let thread = self.thread.replace(std::ptr::null_mut());
         // SAFETY: the pointer came from `Box::into_raw`, and has just been removed from its only holder.
         (!thread.is_null()).then(|| unsafe { Box::from_raw(thread) })
@@ -77,6 +82,10 @@ impl Local {
 impl Thread {
     fn join(session: Arc<Session>) -> Box<Self> {
         let (number, recorder) = session.take_seat();
+        if let Some(&Some(key)) = FAREWELL.get().filter(|_| number != 0) {
+            // SAFETY: the key exists, and nobody reads the value.
+            unsafe { libc::pthread_setspecific(key, std::ptr::dangling()) };
+        }
         if number != 0 && !openmp::in_region() {
             // It runs beside thread 0, which may turn timing off between this thread's start and its stop.
             quiet::set_veto(true);
@@ -114,11 +123,8 @@ pub fn leave() {
 fn with_thread<T>(work: impl FnOnce(&mut Thread) -> T) -> Option<T> {
     let attempt = |local: &Local| {
         let epoch = EPOCH.0.load(Acquire);
-        let joined = local.take().filter(|thread| !thread.session.ended.load(Relaxed)).or_else(|| {
-            let session = Session::current()?;
-            let _ = FAREWELL.try_with(|_| ());
-            Some(Thread::join(session))
-        });
+        let joined = local.take().filter(|thread| !thread.session.ended.load(Relaxed));
+        let joined = joined.or_else(|| Session::current().map(Thread::join));
         let Some(mut thread) = joined else {
             local.off_epoch.set(epoch);
             return None;
@@ -128,15 +134,24 @@ fn with_thread<T>(work: impl FnOnce(&mut Thread) -> T) -> Option<T> {
         }
         let result = message::shield(|| work(&mut thread));
         thread.interrupted = thread.interrupted.min(thread.recorder.depth());
-        if thread.on {
-            local.on_epoch.set(epoch);
-        } else if thread.interrupted == 0 {
-            local.off_epoch.set(epoch);
-        }
+        let (on, is_settled) = (thread.on, thread.on || thread.interrupted == 0);
         local.thread.set(Box::into_raw(thread));
+        compiler_fence(SeqCst);
+        if is_settled {
+            (if on { &local.on_epoch } else { &local.off_epoch }).set(epoch);
+        }
         result
     };
-    message::shield(|| LOCAL.with(attempt)).flatten()
+    LOCAL.with(|local| {
+        if local.is_busy.replace(true) {
+            return None;
+        }
+        compiler_fence(SeqCst);
+        let result = message::shield(|| attempt(local)).flatten();
+        compiler_fence(SeqCst);
+        local.is_busy.set(false);
+        result
+    })
 }
 
 /// A way for a caller to give a name. It is read only while timing is on.

@@ -6,11 +6,13 @@ use super::node::NodeRef;
 pub struct Index {
     slots: Box<[Option<NodeRef>]>,
     entries: Vec<(u64, NodeRef)>,
+    /// A search that a signal handler has interrupted may still be reading these.
+    outgrown: Vec<Box<[Option<NodeRef>]>>,
 }
 
 impl Index {
     pub fn new() -> Self {
-        Self { slots: vec![None; 64].into(), entries: Vec::new() }
+        Self { slots: vec![None; 64].into(), entries: Vec::new(), outgrown: Vec::new() }
     }
 
     #[inline(always)]
@@ -29,7 +31,8 @@ impl Index {
         let mut placed = self.entries.len();
         self.entries.push((hash, node));
         if self.entries.len() * 4 > self.slots.len() {
-            self.slots = vec![None; self.slots.len() * 4].into();
+            let larger = vec![None; self.slots.len() * 4].into();
+            self.outgrown.push(std::mem::replace(&mut self.slots, larger));
             placed = 0;
         }
         let mask = self.slots.len() - 1;

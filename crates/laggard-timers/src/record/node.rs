@@ -3,15 +3,16 @@
 
 use std::ops::Deref;
 use std::ptr::NonNull;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::extra::Extra;
 use super::key::Key;
 use super::switches::Context;
-use crate::clock::Clock;
+use crate::Totals;
+use crate::clock::{self, Clock};
 use crate::names::Name;
-use crate::{Totals, lock};
 
 /// A number that one thread updates and any may read. It costs no more than a plain one.
 #[derive(Default)]
@@ -53,24 +54,31 @@ pub struct Node {
     pub context: Context,
     pub handle: usize,
     pub key: Key,
-    pub role: Role,
+    /// Whether its role is [`Role::Timed`].
+    pub is_plain: bool,
     /// Recursive calls in progress.
     pub reentered: Tally,
-    /// When the call in progress began, or 0.
-    pub started: Tally,
+    /// 0 before the first call. During a call, its start less `ticks`: one word then gives a reader the time so far,
+    /// whatever the thread is in the middle of. After a call, its length inverted, which sets the top bit.
+    state: AtomicU64,
     ticks: Tally,
     calls: Tally,
     /// Inverted, so that 0 means none yet.
     shortest: Tally,
     longest: Tally,
+    ended: Tally,
+    pub role: Role,
     /// As the caller spells it.
     pub spelling: &'static [u8],
     /// With prefix and suffix.
     pub name: &'static Name,
     pub depth: u32,
     pub recursive_calls: Tally,
-    /// What the hot path never touches: added time, counters and flags.
-    pub extra: Mutex<Option<Box<Totals>>>,
+    pub extra: OnceLock<Box<Extra>>,
+}
+
+fn is_running(state: u64) -> bool {
+    state.cast_signed() > 0
 }
 
 impl Node {
@@ -81,19 +89,21 @@ impl Node {
         name: &'static Name,
         role: Role,
     ) -> Self {
-        let (reentered, started, ticks, calls, shortest, longest, recursive_calls, extra) = Default::default();
+        let (reentered, state, ticks, calls, shortest, longest, ended, recursive_calls, extra) = Default::default();
         Self {
             parent,
             context,
             handle: spelling.handle(),
             key: Key::of(&spelling.bytes),
-            role,
+            is_plain: role == Role::Timed,
             reentered,
-            started,
+            state,
             ticks,
             calls,
             shortest,
             longest,
+            ended,
+            role,
             spelling: &spelling.bytes,
             name,
             depth: parent.map_or(0, |parent| parent.depth + 1),
@@ -108,46 +118,85 @@ impl Node {
     }
 
     #[inline(always)]
-    pub fn count_call(&self, ticks: u64) {
+    pub fn begin_call(&self, now: u64) {
+        self.state.store(now.wrapping_sub(self.ticks.get()), Relaxed);
+    }
+
+    /// When the call in progress began.
+    #[inline(always)]
+    pub fn started(&self) -> u64 {
+        self.state.load(Relaxed).wrapping_add(self.ticks.get())
+    }
+
+    #[inline(always)]
+    pub fn end_call(&self, ticks: u64, now: u64) {
         self.ticks.add(ticks);
         self.calls.add(1);
         self.longest.set(self.longest.get().max(ticks));
         self.shortest.set(self.shortest.get().max(!ticks));
+        self.ended.set(now);
+        self.state.store(!ticks, Release);
+    }
+
+    /// Makes it a path that is listed, with no call on the stack.
+    pub fn set_idle(&self) {
+        if self.state.load(Relaxed).cast_signed() >= 0 {
+            self.state.store(!0, Release);
+        }
+    }
+
+    /// Notes time that was measured elsewhere as the latest call.
+    pub fn set_latest(&self, seconds: f64) {
+        if !is_running(self.state.load(Relaxed)) {
+            self.ended.set(clock::now());
+            self.state.store(!Clock::get().ticks(seconds).min(i64::MAX as u64), Release);
+        }
+    }
+
+    /// When the latest call ended, and its seconds. Unknown during a call.
+    pub fn latest(&self) -> Option<(u64, f64)> {
+        let state = self.state.load(Acquire);
+        (state.cast_signed() < 0 && self.ended.get() != 0).then(|| (self.ended.get(), Clock::get().seconds(!state)))
     }
 
     pub fn ticks(&self) -> u64 {
         self.ticks.get()
     }
 
-    pub fn update_extra(&self, update: impl FnOnce(&mut Totals)) {
-        update(lock(&self.extra).get_or_insert_default());
+    /// Of finished calls. `None` if this path was never started.
+    pub fn totals(&self) -> Option<Totals> {
+        self.read(false).map(|(totals, _)| totals)
     }
 
-    /// `None` if this path was never started.
-    pub fn totals(&self) -> Option<Totals> {
-        let (clock, calls, running) = (Clock::get(), self.calls.get(), self.started.get() != 0);
+    /// With `so_far` the time includes the call on the stack, whose own seconds are given too.
+    pub fn read(&self, so_far: bool) -> Option<(Totals, Option<f64>)> {
+        let (clock, now) = (Clock::get(), so_far.then(clock::now));
+        let state = Some(self.state.load(Acquire)).filter(|&state| state != 0)?;
+        let (calls, finished, running) = (self.calls.get(), self.ticks(), is_running(state));
+        let unfinished = now.filter(|_| running).map(|now| now.saturating_sub(state).saturating_sub(finished));
         let mut totals = Totals {
             calls: calls + self.recursive_calls.get(),
             recursive_calls: self.recursive_calls.get(),
-            seconds: clock.seconds(self.ticks()),
+            seconds: clock.seconds(finished),
             shortest_call: (calls > 0).then(|| clock.seconds(!self.shortest.get())),
             longest_call: (calls > 0).then(|| clock.seconds(self.longest.get())),
             running,
             ..Totals::default()
         };
-        let extra = lock(&self.extra);
-        extra.iter().for_each(|extra| totals.add(extra));
-        (calls > 0 || running || extra.is_some()).then_some(totals)
+        self.extra.get().iter().for_each(|extra| totals.add(&extra.totals()));
+        let unfinished = unfinished.map(|ticks| clock.seconds(ticks));
+        totals.seconds += unfinished.unwrap_or(0.0);
+        Some((totals, unfinished))
     }
 
     /// Forgets the finished calls.
     pub fn reset(&self) {
-        if self.totals().is_some() {
-            self.update_extra(|extra| *extra = Totals { running: extra.running, ..Totals::default() });
-        }
-        for tally in [&self.ticks, &self.calls, &self.shortest, &self.longest, &self.recursive_calls] {
+        let forgotten = self.ticks.get();
+        let _ = self.state.fetch_update(Relaxed, Relaxed, |state| is_running(state).then(|| state + forgotten));
+        for tally in [&self.ticks, &self.calls, &self.shortest, &self.longest, &self.ended, &self.recursive_calls] {
             tally.set(0);
         }
+        self.extra.get().iter().for_each(|extra| extra.reset());
     }
 }
 
@@ -155,7 +204,7 @@ impl Node {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct NodeRef(NonNull<Node>);
 
-// SAFETY: it stands for a `&Node`, whose fields are constant, atomic or locked.
+// SAFETY: it stands for a `&Node`, whose fields are constant or atomic.
 unsafe impl Send for NodeRef {}
 // SAFETY: as above.
 unsafe impl Sync for NodeRef {}
@@ -184,17 +233,14 @@ impl NodeRef {
 
 /// All nodes of a thread, parents first. Reports read it while the thread runs.
 #[derive(Default)]
-pub struct Ledger(Mutex<Vec<Arc<Node>>>);
+pub struct Ledger(boxcar::Vec<Box<Node>>);
 
 impl Ledger {
     pub fn push(&self, node: Node) -> NodeRef {
-        let node = Arc::new(node);
-        let reference = NodeRef(NonNull::from(&*node));
-        lock(&self.0).push(node);
-        reference
+        NodeRef(NonNull::from(&*self.0[self.0.push(Box::new(node))]))
     }
 
-    pub fn for_each(&self, mut visit: impl FnMut(NodeRef)) {
-        lock(&self.0).iter().for_each(|node| visit(NodeRef(NonNull::from(&**node))));
+    pub fn nodes(&self) -> impl Iterator<Item = NodeRef> {
+        self.0.iter().take(self.0.count()).map(|(_, node)| NodeRef(NonNull::from(&**node)))
     }
 }

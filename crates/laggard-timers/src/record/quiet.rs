@@ -2,23 +2,18 @@
 //! When the flag is clear nothing is known, so clearing it is always right.
 #![allow(unsafe_code)]
 
-use std::sync::Mutex;
-use std::sync::atomic::AtomicI32;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32};
 
-use crate::lock;
+use crate::sync;
 
 #[unsafe(export_name = "laggard_quiet")]
 static QUIET: AtomicI32 = AtomicI32::new(1);
-
-struct State {
-    /// Some thread may have to act while timing is off for the process.
-    vetoed: bool,
-    /// perf_mod's own copy, which saves it a call.
-    mirror: Option<&'static AtomicI32>,
-}
-
-static STATE: Mutex<State> = Mutex::new(State { vetoed: false, mirror: None });
+/// perf_mod's own copy, which saves it a call.
+static MIRROR: OnceLock<&'static AtomicI32> = OnceLock::new();
+/// Some thread may have to act while timing is off for the process.
+static VETOED: AtomicBool = AtomicBool::new(false);
 
 #[inline(always)]
 pub fn is_set() -> bool {
@@ -30,30 +25,28 @@ pub fn is_set() -> bool {
     quiet
 }
 
-fn update(change: impl FnOnce(&mut State) -> bool) {
-    let mut state = lock(&STATE);
-    let quiet = i32::from(change(&mut state) && !state.vetoed);
+fn store(quiet: bool) {
     // Other threads keep the flag in their caches as long as nobody writes it.
-    for flag in state.mirror.into_iter().chain([&QUIET]).filter(|flag| flag.load(Relaxed) != quiet) {
-        flag.store(quiet, Relaxed);
+    for flag in MIRROR.get().into_iter().chain([&&QUIET]).filter(|flag| flag.load(SeqCst) != i32::from(quiet)) {
+        flag.store(quiet.into(), SeqCst);
     }
 }
 
 pub fn set(off_for_process: bool) {
-    update(|_| off_for_process);
+    store(off_for_process && !VETOED.load(SeqCst));
+    // A veto may have come in between.
+    if VETOED.load(SeqCst) {
+        store(false);
+    }
 }
 
 /// A veto lasts until timing ends.
 pub fn set_veto(vetoed: bool) {
-    update(|state| {
-        state.vetoed = vetoed;
-        false
-    });
+    VETOED.store(vetoed, SeqCst);
+    store(false);
 }
 
 pub fn mirror_to(flag: &'static AtomicI32) {
-    update(|state| {
-        state.mirror = Some(flag);
-        is_set()
-    });
+    sync::once(&MIRROR, || flag);
+    set(is_set());
 }

@@ -1,16 +1,18 @@
 //! One thread's stack of running timers.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::extra::Extra;
 use super::index::Index;
 use super::key::{Key, mix};
 use super::node::{Ledger, Node, NodeRef, Role};
 use super::switches::Context;
 use crate::counters::{Meter, Plan, Reading};
 use crate::names::Name;
-use crate::{Totals, clock, message};
+use crate::{clock, message, rescue, sync};
 
 pub struct Recorder {
     /// The innermost running timer. Its ancestors are the rest of the stack.
@@ -27,7 +29,6 @@ pub struct Recorder {
     strays: FxHashMap<u32, Stray>,
     /// The nodes of each name.
     namesakes: FxHashMap<u32, Vec<NodeRef>>,
-    reported: FxHashSet<(Mistake, u32)>,
     pub ledger: Arc<Ledger>,
 }
 
@@ -40,19 +41,13 @@ struct Stray {
     ticks_before: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Mistake {
-    Overlap,
-    NotRunning,
-}
-
 impl Recorder {
     pub fn new(depth_limit: u32, counters: Arc<Plan>) -> Self {
         let (ledger, nameless) = (Arc::<Ledger>::default(), Name::of(b""));
-        let (context, readings, strays, namesakes, reported) = Default::default();
+        let (context, readings, strays, namesakes) = Default::default();
         let top = ledger.push(Node::new(None, context, nameless, nameless, Role::Ignored));
         let (by_name, by_handle, meter) = (Index::new(), Index::new(), Meter::new(counters));
-        Self { top, context, by_name, by_handle, depth_limit, meter, readings, strays, namesakes, reported, ledger }
+        Self { top, context, by_name, by_handle, depth_limit, meter, readings, strays, namesakes, ledger }
     }
 
     pub fn depth(&self) -> u32 {
@@ -104,17 +99,16 @@ impl Recorder {
 
     #[inline(always)]
     fn try_push(&mut self, node: NodeRef) -> bool {
-        let plain = matches!(node.role, Role::Timed);
-        if plain {
+        if node.is_plain {
             self.push(node);
         }
-        plain
+        node.is_plain
     }
 
     #[inline(always)]
     fn try_pop(&mut self) -> bool {
         let top = self.top;
-        let plain = top.context == self.context && matches!(top.role, Role::Timed) && top.reentered.get() == 0;
+        let plain = top.context == self.context && top.is_plain && top.reentered.get() == 0;
         if plain {
             self.pop(clock::now());
         }
@@ -124,14 +118,13 @@ impl Recorder {
     #[inline(always)]
     fn push(&mut self, node: NodeRef) {
         self.top = node;
-        node.started.set(clock::now());
+        node.begin_call(clock::now());
     }
 
     #[inline(always)]
     fn pop(&mut self, now: u64) {
         let node = self.top;
-        node.count_call(now.saturating_sub(node.started.get()));
-        node.started.set(0);
+        node.end_call(now.saturating_sub(node.started()), now);
         self.top = node.parent.unwrap_or(node);
     }
 
@@ -148,8 +141,13 @@ impl Recorder {
             self.by_name.insert(self.slot(node.key.hash(spelling)), node);
             self.by_handle.insert(self.slot(node.handle as u64), node);
             self.namesakes.entry(name.number).or_default().push(node);
+            rescue::look_for_handler();
             node
         })
+    }
+
+    fn extra<'a>(&self, node: &'a Node) -> &'a Extra {
+        sync::once::<Box<_>>(&node.extra, || Box::new(Extra::new(self.meter.events())))
     }
 
     /// Returns the name's handle.
@@ -174,7 +172,12 @@ impl Recorder {
         if let Role::Reentry(running) = node.role {
             self.stop_running(running, now);
         } else if !self.stop_stray(node.name, now) && node.role != Role::Ignored {
-            self.report(Mistake::NotRunning, node.name, || "was stopped but is not running".to_owned());
+            self.extra(&node).unmatched_stops.add(1);
+            message::ERRORS.fetch_add(1, Relaxed);
+            let name = &node.name.text;
+            message::first_mistake(|| {
+                format!("\"{name}\" was stopped but is not running; reports list all such timers")
+            });
             return false;
         }
         true
@@ -195,8 +198,7 @@ impl Recorder {
             return node.recursive_calls.add(1);
         }
         while self.top != node {
-            let inner = self.detach_top();
-            self.report(Mistake::Overlap, inner, || format!("overlaps \"{}\", which stopped first", node.name.text));
+            self.detach_top();
         }
         let reading = self.take_reading();
         self.pop(now);
@@ -210,7 +212,7 @@ impl Recorder {
     fn count_events(&mut self, node: NodeRef, before: Option<Reading>) {
         if let Some(before) = before {
             let after = self.meter.read(node.name);
-            node.update_extra(|extra| after.add_since(&before, &mut extra.counters));
+            after.since(&before).for_each(|(event, count)| self.extra(&node).add_count(event, count));
         }
     }
 
@@ -218,15 +220,14 @@ impl Recorder {
         self.namesakes.get(&name.number).into_iter().flatten().map(|node| node.ticks()).sum()
     }
 
-    fn detach_top(&mut self) -> &'static Name {
+    fn detach_top(&mut self) {
         let (node, reading) = (self.top, self.take_reading());
-        let (started, reentered, ticks_before) = (node.started.get(), node.reentered.get(), self.ticks_of(node.name));
+        let (started, reentered, ticks_before) = (node.started(), node.reentered.get(), self.ticks_of(node.name));
         self.strays.insert(node.name.number, Stray { node, started, reentered, reading, ticks_before });
-        node.update_extra(|extra| extra.running = true);
-        node.started.set(0);
+        self.extra(&node).astray.set(1);
+        node.set_idle();
         node.reentered.set(0);
         self.top = node.parent.unwrap_or(node);
-        node.name
     }
 
     fn stop_stray(&mut self, name: &Name, now: u64) -> bool {
@@ -237,17 +238,16 @@ impl Recorder {
             self.strays.insert(name.number, stray);
         } else {
             let inside = self.ticks_of(name).saturating_sub(stray.ticks_before);
-            stray.node.count_call(now.saturating_sub(stray.started).saturating_sub(inside));
-            stray.node.update_extra(|extra| (extra.running, extra.overlaps) = (false, true));
+            stray.node.end_call(now.saturating_sub(stray.started).saturating_sub(inside), now);
+            let extra = self.extra(&stray.node);
+            extra.astray.set(0);
+            if extra.overlaps.get() == 0 {
+                extra.overlaps.set(1);
+                message::WARNINGS.fetch_add(1, Relaxed);
+            }
             self.count_events(stray.node, stray.reading);
         }
         true
-    }
-
-    fn report(&mut self, mistake: Mistake, name: &Name, what: impl FnOnce() -> String) {
-        if self.reported.insert((mistake, name.number)) {
-            message::once(&format!("\"{}\" {}", name.text, what()));
-        }
     }
 
     pub fn add(&mut self, name: &[u8], seconds: f64, calls: u64) {
@@ -258,9 +258,8 @@ impl Recorder {
             Role::Ignored => return,
         };
         let seconds = if seconds.is_finite() && seconds > 0.0 { seconds } else { 0.0 };
-        let each = (calls > 0).then(|| seconds / calls as f64);
-        let added = Totals { calls, seconds, shortest_call: each, longest_call: each, ..Totals::default() };
-        node.update_extra(|extra| extra.add(&added));
+        self.extra(&node).add_time(seconds, calls);
+        node.set_latest(seconds / calls.max(1) as f64);
     }
 
     /// Prepares for another thread to carry on. Timers that are running now will never finish.

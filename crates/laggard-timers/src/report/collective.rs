@@ -84,7 +84,11 @@ pub fn write_statistics(profile: io::Result<&Profile>, path: &Path, ranks: &dyn 
 }
 
 pub fn write_all(session: &Session, base: &Path, ranks: &dyn Communicator, selection: Selection) -> io::Result<()> {
-    let mut profile = session.final_profile();
+    session.note_report(write_chosen(session, base, ranks, selection))
+}
+
+fn write_chosen(session: &Session, base: &Path, ranks: &dyn Communicator, selection: Selection) -> io::Result<()> {
+    let mut profile = session.profile();
     let (rank, size) = (ranks.rank(), ranks.size());
     profile.rank = Some(rank);
     let world_rank = Some(process::place().map_or(rank, |place| place.rank));

@@ -32,6 +32,13 @@ fn explain(target: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write {}: {error}", target.display()))
 }
 
+/// Not by `fs::canonicalize`, which calls `malloc`.
+fn behind_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let next = |link: &PathBuf| Some(link.with_file_name("").join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+}
+
 impl Draft {
     pub fn create(target: &Path) -> io::Result<Self> {
         Self::open(target, &unique_id(), true)
@@ -41,8 +48,7 @@ impl Draft {
     pub fn open(target: &Path, id: &str, begin: bool) -> io::Result<Self> {
         let stream = is_stream(target);
         // A link stays a link.
-        let linked = (!stream && target.is_symlink()).then(|| fs::canonicalize(target).ok()).flatten();
-        let target = linked.unwrap_or_else(|| target.to_owned());
+        let target = if stream { target.to_owned() } else { behind_links(target) };
         let hidden = (!stream).then(|| target.with_file_name(format!(".laggard-{id}.part")));
         let file = File::options().append(true).create_new(begin && !stream).open(hidden.as_ref().unwrap_or(&target));
         Ok(Self { writer: BufWriter::new(file.map_err(|error| explain(&target, error))?), target, hidden })

@@ -1,8 +1,11 @@
 //! One process's timers as plain data.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::Facts;
 use crate::counters::{Counts, add_count};
 use crate::record::node::Ledger;
 
@@ -10,6 +13,11 @@ use crate::record::node::Ledger;
 pub struct Profile {
     pub rank: Option<u32>,
     pub host: Option<String>,
+    #[serde(flatten)]
+    pub facts: Facts,
+    /// Timers that were stopped while they were not running.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unmatched_stops: BTreeSet<String>,
     /// By number, from 0. Other threads appear only if they timed something.
     pub threads: Vec<ThreadProfile>,
 }
@@ -35,6 +43,14 @@ pub struct Path {
     pub totals: Totals,
     /// Unknown where the children's time does not lie inside this path's.
     pub self_seconds: Option<f64>,
+}
+
+/// A timer on a thread's stack.
+#[derive(Clone, Serialize)]
+pub struct Frame {
+    name: &'static str,
+    /// Since this call began.
+    seconds: f64,
 }
 
 /// Of finished calls.
@@ -97,6 +113,12 @@ pub struct ByName {
 }
 
 impl Profile {
+    /// The timers that outlasted the one around them.
+    pub(crate) fn overlapping(&self) -> BTreeSet<String> {
+        let paths = self.threads.iter().flat_map(|thread| &thread.paths);
+        paths.filter(|path| path.totals.overlaps).map(|path| path.name.clone()).collect()
+    }
+
     pub(crate) fn place_workers(&mut self) {
         let [first, workers @ ..] = &mut self.threads[..] else { return };
         let mut parents: FxHashMap<&str, Option<usize>> = FxHashMap::default();
@@ -110,12 +132,23 @@ impl Profile {
 }
 
 impl ThreadProfile {
-    pub(crate) fn read(thread: u32, ledger: &Ledger) -> Self {
+    /// With `so_far`, running calls count as if they ended now, and the thread's stack is given too.
+    pub(crate) fn read(thread: u32, ledger: &Ledger, so_far: bool) -> (Self, Vec<Frame>) {
+        // Children first: the thread goes on meanwhile, and none may come out longer than its parent.
+        let nodes: Vec<_> = ledger.nodes().collect();
+        let read: Vec<_> = nodes.iter().rev().filter_map(|&node| Some((node, node.read(so_far)?))).collect();
         let mut paths: Vec<Path> = Vec::new();
         // Nodes differ by how a name was split into prefix and spelling. Paths do not.
         let (mut of_node, mut of_name) = (FxHashMap::default(), FxHashMap::default());
-        ledger.for_each(|node| {
-            let Some(totals) = node.totals() else { return };
+        let (mut stack, mut innermost) = (Vec::new(), nodes.first().copied());
+        for (node, (mut totals, unfinished)) in read.into_iter().rev() {
+            if let Some(seconds) = unfinished {
+                (totals.calls, totals.running) = (totals.calls.saturating_add(1), false);
+                if node.parent == innermost {
+                    stack.push(Frame { name: &node.name.text, seconds });
+                    innermost = Some(node);
+                }
+            }
             let parent = node.parent.and_then(|parent| of_node.get(&parent).copied());
             let at = *of_name.entry((parent, &*node.name.text)).or_insert_with(|| {
                 paths.push(Path { name: node.name.text.to_string(), parent, ..Path::default() });
@@ -123,7 +156,7 @@ impl ThreadProfile {
             });
             paths[at].totals.add(&totals);
             of_node.insert(node, at);
-        });
+        }
         let mut rest: Vec<_> = paths.iter().map(|path| (!path.totals.running).then_some(path.totals.seconds)).collect();
         for Path { parent, totals, .. } in &paths {
             if let Some(parent) = *parent {
@@ -134,7 +167,7 @@ impl ThreadProfile {
             let rounding = path.totals.seconds * 1e-12;
             path.self_seconds = rest.filter(|&rest| rest >= -rounding).map(|rest| rest.max(0.0));
         }
-        Self { thread, paths }
+        (Self { thread, paths }, stack)
     }
 
     pub(crate) fn by_name(&self) -> ByName {

@@ -1,15 +1,26 @@
 //! Statistics over ranks. Their size depends on the number of timers, never on the number of ranks.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::profile::{Path, Profile, is_default};
+use crate::Facts;
 use crate::counters::{Counts, add_count};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// The most on one rank.
     pub threads: u32,
+    /// The first rank's.
+    pub host: Option<String>,
+    #[serde(flatten)]
+    pub facts: Facts,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unmatched_stops: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub overlapping: BTreeSet<String>,
     pub timers: Vec<Row>,
     pub paths: Vec<Row>,
 }
@@ -122,7 +133,14 @@ fn merge(rows: &mut Vec<Row>, more: Vec<Row>, add: fn(&mut Row, &Row), graft: im
 
 impl Summary {
     pub fn of(profile: &Profile, rank: u32) -> Self {
-        let mut summary = Self { threads: profile.threads.len() as u32, ..Self::default() };
+        let mut summary = Self {
+            threads: profile.threads.len() as u32,
+            host: profile.host.clone(),
+            facts: profile.facts.clone(),
+            unmatched_stops: profile.unmatched_stops.clone(),
+            overlapping: profile.overlapping(),
+            ..Self::default()
+        };
         for thread in &profile.threads {
             let rows = |paths: &[Path]| paths.iter().map(|path| Row::of_thread(path, rank, thread.thread)).collect();
             merge(&mut summary.timers, rows(&thread.by_name().timers), Row::add_thread, |_| None);
@@ -135,6 +153,9 @@ impl Summary {
     /// `other` is of higher ranks.
     pub fn add(&mut self, other: Self) {
         self.threads = self.threads.max(other.threads);
+        self.facts.add(other.facts);
+        self.unmatched_stops.extend(other.unmatched_stops);
+        self.overlapping.extend(other.overlapping);
         merge(&mut self.timers, other.timers, Row::add_ranks, |_| None);
         merge(&mut self.paths, other.paths, Row::add_ranks, |_| None);
     }

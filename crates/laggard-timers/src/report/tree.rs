@@ -2,19 +2,24 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
 use super::profile::{ByName, Profile, Totals};
-use super::{name_width, nesting, quoted, scientific};
+use super::{name_width, nesting, quoted, scientific, write_notes};
 use crate::clock::{self, Clock};
 use crate::counters::{self, CPU_TIME, Ratio};
 use crate::record::recorder::Recorder;
-use crate::{Options, TreeMethod, message};
+use crate::{Options, TreeMethod, message, sync};
 
 /// Seconds for a start and a stop, without counters.
-static PAIR_COST: LazyLock<f64> = LazyLock::new(|| {
+fn pair_cost() -> f64 {
+    static COST: OnceLock<f64> = OnceLock::new();
+    *sync::once(&COST, measure_pair)
+}
+
+fn measure_pair() -> f64 {
     const PAIRS: u32 = 200;
     let mut recorder = Recorder::new(1, Default::default());
     let batch = |_| {
@@ -29,7 +34,7 @@ static PAIR_COST: LazyLock<f64> = LazyLock::new(|| {
         clock::now().saturating_sub(start)
     };
     Clock::get().seconds((0..5).map(batch).min().unwrap_or_default()) / f64::from(PAIRS)
-});
+}
 
 type Cell<'a> = Box<dyn Fn(&Totals) -> Option<String> + 'a>;
 
@@ -73,7 +78,7 @@ fn columns<'a>(tables: &'a [ByName], options: &'a Options) -> Vec<Column<'a>> {
         columns.push(column(&heading, 9, move |totals| Some(format!("{:.2}", 100.0 * share(totals)))));
     }
     if options.layout.overhead_column {
-        columns.push(seconds("UTR Overhead", |totals| Some(totals.calls as f64 * *PAIR_COST)));
+        columns.push(seconds("UTR Overhead", |totals| Some(totals.calls as f64 * pair_cost())));
     }
     let counted = tables.iter().flat_map(|table| &table.timers).flat_map(|timer| timer.totals.counters.keys());
     let counted: BTreeSet<&String> = counted.filter(|event| !CPU_TIME.contains(&event.as_str())).collect();
@@ -114,7 +119,7 @@ pub fn write(out: &mut impl Write, profile: &Profile, world_rank: Option<u32>, o
     if let Some((rank, world_rank)) = profile.rank.zip(world_rank) {
         writeln!(out, "\n************ PROCESS {rank:6} ({world_rank:6}) ************")?;
         if layout.overhead_line {
-            let seconds = tables.first().map_or(0, calls) as f64 * *PAIR_COST;
+            let seconds = tables.first().map_or(0, calls) as f64 * pair_cost();
             writeln!(out, "** TIMING OVERHEAD {:>20} SECONDS *", scientific(seconds, 10).to_uppercase())?;
         }
         writeln!(out)?;
@@ -122,6 +127,7 @@ pub fn write(out: &mut impl Write, profile: &Profile, world_rank: Option<u32>, o
     if layout.preamble {
         write_preamble(out, layout.method)?;
     }
+    write_notes(out, &profile.overlapping(), &profile.unmatched_stops)?;
     for (thread, table) in profile.threads.iter().zip(&tables) {
         let row = |(at, depth): (usize, usize)| {
             let (mark, indent) = (if table.callers[at].len() > 1 { '*' } else { ' ' }, "  ".repeat(depth));
@@ -130,7 +136,7 @@ pub fn write(out: &mut impl Write, profile: &Profile, world_rank: Option<u32>, o
         let rows: Vec<_> = nesting::rows(thread, table, layout.method).into_iter().map(row).collect();
         writeln!(out, "Stats for thread {}:", thread.thread)?;
         write_table(out, "", &rows, &columns)?;
-        writeln!(out, "Overhead sum = {} wallclock seconds", scientific(calls(table) as f64 * *PAIR_COST, 2))?;
+        writeln!(out, "Overhead sum = {} wallclock seconds", scientific(calls(table) as f64 * pair_cost(), 2))?;
         writeln!(out, "Total calls  = {}\n", calls(table))?;
     }
     if layout.thread_comparison && tables.len() > 1 {
@@ -153,7 +159,7 @@ fn write_preamble(out: &mut impl Write, method: TreeMethod) -> io::Result<()> {
     };
     writeln!(out, "Written by laggard-timers {}.", env!("CARGO_PKG_VERSION"))?;
     writeln!(out, "Underlying timing routine was {}.", Clock::get().name)?;
-    writeln!(out, "A start and a stop cost about {:.0} ns, which is not subtracted.", *PAIR_COST * 1e9)?;
+    writeln!(out, "A start and a stop cost about {:.0} ns, which is not subtracted.", pair_cost() * 1e9)?;
     writeln!(out, "Print method was {method}.")?;
     writeln!(out, "A row marked * is the total over several parents. The JSON file has the time under each.\n")
 }

@@ -55,6 +55,7 @@ program fortran
   error = gptlget_memusage(sizes(1), sizes(2), sizes(3), sizes(4), sizes(5))
   call check(sizes(5) > 0 .and. sizes(6) == -7, 'memory')
 
+  call laggard_set_factor('grid ', padded)
   call t_prf()
   call t_prf(filename='chosen', mpicom=MPI_COMM_WORLD, global_stats=.false., output_thispe=rank == 1)
   call t_prf(num_outpe=-1, stride_outpe=1, single_file=.true.)

@@ -57,7 +57,8 @@ static void values(void) {
     CHECK(GPTLget_wallclock("given", 0, &seconds) == 0 && seconds == 1.75 && calls("given", 0) == 3);
     CHECK(GPTLstamp(&wall, &user, &system) == 0 && wall > 0 && user >= 0 && system >= 0);
     CHECK(GPTLget_memusage(&size, &rest, &rest, &rest, &rest) == 0 && size > 1000);
-    CHECK(GPTLget_memusage(narrow, &ignored, &ignored, &ignored, &ignored) == 0 && narrow[0] > 1000 && narrow[1] == -7);
+    CHECK(laggard_memusage_int(narrow, &ignored, &ignored, &ignored, &ignored) == 0);
+    CHECK(narrow[0] > 1000 && narrow[1] == -7);
 }
 
 static void stop_at_exit(void) {

@@ -1,4 +1,4 @@
-/* Each mistake is made many times, and must get one message. */
+/* Each mistake is made many times, and may get one message at most. */
 #include "check.h"
 
 int main(void) {

@@ -35,6 +35,7 @@ mod snapshots;
 mod store;
 mod support;
 mod timers;
+mod timers_facts;
 mod upkeep;
 mod variants;
 mod variations;

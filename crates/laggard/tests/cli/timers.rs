@@ -63,7 +63,7 @@ fn json_that_another_run_left_is_refused() {
 #[test]
 fn the_text_stands_in_for_json_that_cannot_be_read() {
     for (old, new, cause) in [
-        ("\"version\":1", "\"version\":2", "it has version 2 of the laggard-timers format"),
+        ("\"version\":1", "\"version\":3", "it has version 3 of the laggard-timers format"),
         ("\"parent\":0", "\"parent\":99", "`init` comes before its parent"),
         ("]}\n", "", "EOF while parsing"),
     ] {

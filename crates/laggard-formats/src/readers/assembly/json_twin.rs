@@ -4,7 +4,7 @@ use itertools::Itertools;
 use laggard_model::{Diagnostic, Run, Table};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Content, Conventions, FileName, Found, NamedContent, RankTree};
+use super::{Content, Conventions, Facts, FileName, Found, NamedContent, RankTree};
 use crate::sink::Sink;
 use laggard_model::file_name::without_compression_ending;
 
@@ -14,11 +14,12 @@ pub struct JsonDetails<T> {
     pub report_id: Option<String>,
     pub paths: T,
     pub counters: Table,
+    pub facts: Facts,
 }
 
 fn add<T>(rank: Option<u32>, by_name: T, more: JsonDetails<T>, wrap: impl Fn(T) -> Content, sink: &mut Sink) {
-    let json =
-        Some(Box::new(JsonDetails { report_id: more.report_id, paths: wrap(more.paths), counters: more.counters }));
+    let JsonDetails { report_id, paths, counters, facts } = more;
+    let json = Some(Box::new(JsonDetails { report_id, paths: wrap(paths), counters, facts }));
     sink.piece(
         String::new(),
         Found::Report(NamedContent { name: FileName::of(sink, rank), content: wrap(by_name), json }.into()),
@@ -119,7 +120,8 @@ pub(super) fn prefer(
     }
     let mut kept = Vec::with_capacity(reports.len());
     for NamedContent { name, content, json } in reports.into_iter().filter(|report| !unwanted.contains(report.file())) {
-        let paths = json.map(|json| (name.clone(), Content::Paths(Box::new(json.paths), json.counters)));
+        let paths =
+            json.map(|json| (name.clone(), Content::Paths(Box::new(json.paths), json.counters, Box::new(json.facts))));
         kept.extend([(name, content)].into_iter().chain(paths));
     }
     kept

@@ -3,16 +3,19 @@
 
 mod checkpoints;
 mod components;
+mod facts;
 mod file_name;
 mod json_twin;
+mod rescue;
 mod trees;
 
 use itertools::{Either, Itertools};
 use laggard_model::{Diagnostic, JobEvidence, Part, Run, Table};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::components::{Placement, locate};
+pub use self::facts::Facts;
 use self::file_name::FileName;
 pub use self::file_name::{date_of, evidence_of_lid, rank_in_name};
 pub use self::json_twin::{JsonDetails, add_json_summary, add_json_tree};
@@ -26,8 +29,8 @@ enum Content {
     /// A run with one part.
     Summary(Box<Run>, Conventions),
     Tree(RankTree, Conventions),
-    /// More of the report before it: the same times by call path, and a table.
-    Paths(Box<Content>, Table),
+    /// More of the report before it: the same times by call path, a table, and the facts of its run.
+    Paths(Box<Content>, Table, Box<Facts>),
 }
 
 struct NamedContent {
@@ -76,6 +79,7 @@ struct Snapshot {
     conventions: Option<Conventions>,
     paths: Option<Box<Snapshot>>,
     tables: Vec<Table>,
+    facts: Vec<Facts>,
 }
 
 impl Snapshot {
@@ -94,7 +98,8 @@ impl Snapshot {
                 self.trees.push(tree);
                 self.conventions = Some(conventions);
             }
-            Content::Paths(content, table) => {
+            Content::Paths(content, table, facts) => {
+                self.facts.push(*facts);
                 self.paths.get_or_insert_default().take(*content);
                 match self.tables.iter_mut().find(|known| known.name == table.name) {
                     Some(known) => known.append(table),
@@ -106,8 +111,17 @@ impl Snapshot {
         None
     }
 
-    fn into_run(self, diagnostics: &mut Vec<Diagnostic>) -> Option<Run> {
+    fn into_run(mut self, diagnostics: &mut Vec<Diagnostic>) -> Option<Run> {
+        let has_summary = self.summary.is_some();
         let mut run = trees::combine(self.summary, self.trees, diagnostics)?;
+        // A summary speaks for all ranks, and a tree that was left out for none.
+        let sources: FxHashSet<&str> = run.sources.iter().map(String::as_str).collect();
+        self.facts.retain(|facts| sources.contains(&*facts.origin.file) && facts.rank.is_none() == has_summary);
+        run.elapsed = run.elapsed.or(facts::elapsed(&self.facts));
+        if !self.facts.is_empty() {
+            facts::apply(&self.facts, &mut run);
+            rescue::describe(&self.facts, &mut run, diagnostics);
+        }
         if let Some(mut part) = run.parts.pop() {
             self.conventions?(&mut part, &mut run);
             components::fill_gap(&mut run.coupling.components, run.ranks);
@@ -146,7 +160,8 @@ impl Assembly {
         let mut run = checkpoints::combine(self.last.into_run(&mut diagnostics), earlier, &mut diagnostics);
         if let Some(run) = &mut run {
             run.date = run.date.take().or(self.evidence.id.as_deref().and_then(date_of));
-            run.job = JobEvidence { start_up: run.coupling.init_time, ..self.evidence };
+            run.job =
+                JobEvidence { start_up: run.coupling.init_time, batch_id: run.job.batch_id.take(), ..self.evidence };
         }
         (run, diagnostics)
     }
@@ -177,10 +192,11 @@ impl Piece for Found {
     }
 
     fn join(found: Vec<Self>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Run> {
-        let (files, placements): (Vec<_>, Vec<_>) = found.into_iter().partition_map(|found| match found {
+        let (mut files, placements): (Vec<_>, Vec<_>) = found.into_iter().partition_map(|found| match found {
             Found::Report(report) => Either::Left(*report),
             Found::Placement(placement) => Either::Right(placement),
         });
+        rescue::leave_out_stale(&mut files, diagnostics);
         let mut assemblies: Vec<Assembly> = Vec::new();
         let mut latest: FxHashMap<String, usize> = FxHashMap::default();
         let mut twins = FxHashMap::default();

@@ -2,6 +2,7 @@
 
 use laggard_model::{Component, Gap, Part, Phase, Run, Stat, Timer, TimerId};
 
+use crate::fields;
 use crate::readers::assembly;
 
 /// Each class of component, and the letter of its prefix.
@@ -79,13 +80,43 @@ pub fn apply(part: &mut Part, run: &mut Run) {
     }
 }
 
-/// Nothing marks a total. The longest timer passes for one if it came first or says that it is.
+/// A timer passes for the whole run if no more than this part of the time lies outside it.
+const NEGLIGIBLE: f64 = 0.01;
+const WHOLE: [&str; 3] = ["total", "main", "program"];
+
+/// The timer that all others are in. Only a tree can show that.
+fn enclosing(part: &Part) -> Option<TimerId> {
+    // The outermost timers of workers run beside thread 0's, and those that no tree lists run on other ranks.
+    let has_trees = part.timers.iter().any(|timer| !timer.samples.is_empty());
+    let is_first_thread_s = |timer: &Timer| !has_trees || timer.samples.iter().any(|sample| sample.thread == 0);
+    // perf_mod's timers of its own printing come after the run.
+    let counts = |timer: &Timer| is_first_thread_s(timer) && !timer.plain_name().contains("prf");
+    let roots = || part.timers.iter().enumerate().filter(|(_, timer)| timer.parent().is_none() && counts(timer));
+    let times =
+        roots().map(|(id, timer)| Some((id, timer.time(Stat::Mean).filter(|_| timer.gap != Some(Gap::SomeCalls))?)));
+    let times: Vec<_> = times.collect::<Option<_>>().filter(|_| part.structure.is_tree() || part.timers.len() == 1)?;
+    let &(longest, time) = times.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (times.iter().map(|(_, time)| time).sum::<f64>() <= (1.0 + NEGLIGIBLE) * time).then_some(longest)
+}
+
+/// Nothing marks a total. A timer passes for one if it says that it is, or is seen to be. `run.elapsed` is what
+/// laggard-timers measured, if it wrote the files.
 fn describe_single(part: &mut Part, run: &mut Run) {
     let time = |id: TimerId| part.timers[id].time(Stat::Max);
-    let named_total = part.timers.iter().position(|timer| timer.plain_name().eq_ignore_ascii_case("total"));
-    let first_is_longest = || time(0).is_some() && (1..part.timers.len()).all(|id| time(id) <= time(0));
-    let whole = named_total.or_else(|| first_is_longest().then_some(0));
-    (run.elapsed, part.whole) = (whole.and_then(time), whole);
+    let longest = (0..part.timers.len()).filter_map(time).fold(0.0, f64::max);
+    let is_longest = |seconds: f64| longest <= (1.0 + NEGLIGIBLE) * seconds;
+    // Time that was measured elsewhere and added can be more than all that passed.
+    let stated = run.elapsed.filter(|&elapsed| is_longest(elapsed));
+    let named = part.timers.iter().position(|timer| timer.plain_name().eq_ignore_ascii_case("total"));
+    let spans_run = |id: &TimerId| {
+        time(*id).is_some_and(|own| is_longest(own) && stated.is_none_or(|all| all <= (1.0 + NEGLIGIBLE) * own))
+    };
+    // A list has no nesting to go by, but its first timer may have a name such as `main` or `Total time`.
+    let is_telling =
+        |timer: &Timer| fields::words(timer.plain_name()).iter().any(|word| WHOLE.contains(&word.as_str()));
+    let first = part.timers.first().filter(|first| !part.structure.is_tree() && is_telling(first)).map(|_| 0);
+    part.whole = named.or_else(|| enclosing(part).or(first).filter(spans_run));
+    run.elapsed = stated.or_else(|| part.timers[part.whole?].time(Stat::Max));
 }
 
 fn describe_coupled(run_loop: TimerId, part: &mut Part, run: &mut Run) {

@@ -11,10 +11,11 @@ use serde::Deserialize;
 use super::{conventions, stats};
 use crate::format::{Format, Reading};
 use crate::limits;
-use crate::readers::assembly::{self, JsonDetails, RankTree};
+use crate::readers::assembly::{self, Facts, JsonDetails, RankTree};
 use crate::sink::Sink;
 
-const VERSION: u64 = 1;
+/// Version 2 is that of rescue files.
+const NEWEST_VERSION: u64 = 2;
 
 pub fn format() -> Format {
     Format {
@@ -52,6 +53,8 @@ struct Summary {
     threads: u32,
     timers: Vec<JsonTimer>,
     paths: Vec<JsonTimer>,
+    #[serde(flatten)]
+    facts: Facts,
 }
 
 #[derive(Deserialize)]
@@ -80,8 +83,9 @@ struct Extreme {
 
 #[derive(Deserialize)]
 struct Process {
-    rank: Option<u32>,
     threads: Vec<Thread>,
+    #[serde(flatten)]
+    facts: Facts,
 }
 
 #[derive(Deserialize)]
@@ -108,17 +112,18 @@ fn read(input: &mut dyn BufRead, sink: &mut Sink) -> io::Result<()> {
     let text = limits::read_whole(input)?;
     let text = text.to_str_lossy();
     let Versioned { version } = serde_json::from_str(&text)?;
-    if version != VERSION {
+    if !(1..=NEWEST_VERSION).contains(&version) {
         return Err(io::Error::other(format!(
-            "it has version {version} of the laggard-timers format, and this laggard reads version {VERSION}"
+            "it has version {version} of the laggard-timers format, and this laggard reads up to version {NEWEST_VERSION}"
         )));
     }
     let file: File = serde_json::from_str(&text)?;
     let origin = sink.origin(1);
     // Nothing is handed over until all of the file has proved sound.
     let summary = file.summary.as_ref().map(|summary| summary.runs(&file, &origin)).transpose()?;
-    let tree =
-        |process: &Process| process.trees(process.rank.or(assembly::rank_in_name(sink)).unwrap_or(0), &file, &origin);
+    let tree = |process: &Process| {
+        process.trees(process.facts.rank.or(assembly::rank_in_name(sink)).unwrap_or(0), &file, &origin)
+    };
     let trees = file.processes.iter().map(tree).collect::<io::Result<Vec<_>>>()?;
     if let Some((run, more)) = summary.filter(|(run, _)| !run.parts[0].timers.is_empty()) {
         assembly::add_json_summary(run, more, conventions::apply, sink);
@@ -223,7 +228,8 @@ impl Summary {
             parts: vec![part],
             ..Run::new(stats::FORMAT_NAME, &origin.file)
         };
-        Ok((run(named), JsonDetails { report_id: file.report.clone(), paths: run(paths), counters }))
+        let facts = self.facts.of(None, origin);
+        Ok((run(named), JsonDetails { report_id: file.report.clone(), paths: run(paths), counters, facts }))
     }
 }
 
@@ -271,6 +277,7 @@ impl Process {
             part,
             complete: true,
         };
-        Ok((tree(named), JsonDetails { report_id: file.report.clone(), paths: tree(paths), counters }))
+        let facts = self.facts.of(Some(rank), origin);
+        Ok((tree(named), JsonDetails { report_id: file.report.clone(), paths: tree(paths), counters, facts }))
     }
 }

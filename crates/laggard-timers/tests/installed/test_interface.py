@@ -1,54 +1,18 @@
-"""Builds programs against an installed laggard-timers, runs them, and checks what `laggard` makes of their files.
+"""The calls of GPTL and perf_mod."""
 
-Usage: installed.py PREFIX LAGGARD. Needs MPICH, gfortran, CMake, pkg-config and PAPI.
-"""
-
-import json
 import os
 import re
-import subprocess
-import sys
 import tempfile
-import unittest
 from pathlib import Path
-from typing import Any
 
-PREFIX, LAGGARD = (Path(argument).resolve() for argument in sys.argv[1:3])
-PROGRAMS = Path(__file__).resolve().parent / "programs"
-EXAMPLES = PROGRAMS.parents[3] / "examples/timers"
-ENVIRONMENT = {"PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig", "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
-CC = ["cc", "-O2", "-Wall", "-Wextra", "-Werror", f"-I{PREFIX}/include"]
-STATIC = [f"{PREFIX}/lib/liblaggard_timers.a", "-lm", "-lpthread", "-ldl"]
-SHARED = [f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-llaggard_timers"]
+from support import EXAMPLES, PROGRAMS, STRICT, Case, as_gptl, installed, shared, static
+
+CC = ["cc", *STRICT]
 
 
-class Installed(unittest.TestCase):
-    def setUp(self) -> None:
-        self.directory = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def start(self, *command: str | Path, within: str = ".", **variables: str) -> subprocess.CompletedProcess[str]:
-        (self.directory / within).mkdir(parents=True, exist_ok=True)
-        env, cwd = os.environ | ENVIRONMENT | variables, self.directory / within
-        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=120, check=False)
-        self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout}{done.stderr}")
-        return done
-
-    def messages(self, *command: str | Path, within: str = ".", **variables: str) -> list[str]:
-        return [
-            line.partition(": ")[2] for line in self.start(*command, within=within, **variables).stderr.splitlines()
-        ]
-
-    def table(self, name: str, command: str, *paths: str) -> list[dict[str, Any]]:
-        answer = json.loads(self.start(LAGGARD, command, *paths, "--format", "json", "--table", name).stdout)
-        self.assertEqual(answer["diagnostics"], [])
-        rows: list[dict[str, Any]] = answer["tables"][name]
-        return rows
-
-    def timers(self, *paths: str) -> dict[str, dict[str, Any]]:
-        return {row["timer"]: row for row in self.table("timers", "export", *paths) if row["part"] == "run"}
-
+class Interface(Case):
     def test_laggard_finds_the_imbalance_in_the_examples(self) -> None:
-        self.start("cmake", "-S", EXAMPLES, "-B", "build", f"-DCMAKE_PREFIX_PATH={PREFIX}")
+        self.start("cmake", "-S", EXAMPLES, "-B", "build", f"-DCMAKE_PREFIX_PATH={installed()}")
         self.start("cmake", "--build", "build")
         marks = self.enterContext(tempfile.TemporaryDirectory())
         for program, culprit, slow_rank in [("model", "a:radiation", 3), ("solver", "assemble matrix", 0)]:
@@ -65,7 +29,8 @@ class Installed(unittest.TestCase):
         self.assertEqual([row["rank"] for row in steps], sorted([0, 1, 2, 3] * 5))
 
     def test_perf_mod_through_pkg_config(self) -> None:
-        flags = self.start("pkg-config", "--cflags", "--libs", "laggard-timers").stdout.split()
+        search = f"{installed('cesm')}/lib/pkgconfig"
+        flags = self.start("pkg-config", "--cflags", "--libs", "laggard-timers", PKG_CONFIG_PATH=search).stdout.split()
         self.start("mpifort", PROGRAMS / "fortran.f90", *flags, "-o", "program")
         # As an editor on another system saves it.
         namelist = (PROGRAMS / "fortran.nml").read_text().rstrip().replace("\n", "\r\n")
@@ -78,11 +43,12 @@ class Installed(unittest.TestCase):
             timers = self.timers(f"run/{file}")
             given = [timers["given"][column] for column in ["calls", "min", "mean", "max", "max_rank"]]
             self.assertEqual((given, timers["last rank only"]["ranks"]), ([2000002, 1.5, 2.5, 3.5, 2], 1))
+        self.assertIn("grid padded name", self.page("show", "run/timing_stats.json"))
         self.assertRegex((self.directory / "run/timing_stats").read_text(), r'\n"given" +- +3 +3 +6000006 ')
         self.assertEqual({row["rank"] for row in self.table("rank_timers", "export", "run/timing_all.json")}, {0, 1, 2})
 
     def test_a_malformed_namelist_gives_the_defaults_through_libgptl(self) -> None:
-        flags = [f"-I{PREFIX}/include", f"-L{PREFIX}/lib", "-lgptl"]
+        flags = as_gptl(installed())
         self.start("mpifort", "-fopenmp", EXAMPLES / "model.f90", *flags, "-o", "program")
         (self.directory / "drv_in").write_text("&prof_inparm profile_disable = T, profile_typo = 1 /\n")
         messages = self.messages("mpiexec", "-n", "2", "./program", "drv_in")
@@ -90,7 +56,7 @@ class Installed(unittest.TestCase):
         self.assertEqual(self.timers("model_timing_stats.json")["total"]["ranks"], 2)
 
     def test_the_c_interface(self) -> None:
-        for name, libraries, clock in [("static", STATIC, ""), ("shared", SHARED, "monotonic")]:
+        for name, libraries, clock in [("static", static(), ""), ("shared", shared(), "monotonic")]:
             self.start(*CC, PROGRAMS / "interface.c", *libraries, "-o", "program")
             self.assertEqual(self.messages("../program", within=name, LAGGARD_CLOCK=clock), [])
             for files in [["timing.summary"], ["timing.summary.json"], ["timing.0", "timing.0.json"]]:
@@ -102,32 +68,36 @@ class Installed(unittest.TestCase):
             self.assertEqual(marks, f"{2**64 - 1},pre_write_ first\n0,post_write\n")
 
     def test_each_mistake_is_reported_once(self) -> None:
-        self.start(*CC, PROGRAMS / "mistakes.c", *STATIC, "-o", "program")
+        self.start(*CC, PROGRAMS / "mistakes.c", *static(), "-o", "program")
         expected = [
             "the timers are not initialised",
             "77 is not an option or an event",
             "PAPI is unavailable, so nothing is counted: x.so cannot be loaded; LAGGARD_PAPI_LIBRARY can give its path",
-            '"never started" was stopped but is not running',
-            '"b" overlaps "a", which stopped first',
-            '"forgotten" overlaps "step", which stopped first',
+            '"never started" was stopped but is not running; reports list all such timers',
             'time that is negative or not finite cannot be added to "negative"',
-            '"forgotten" is still running; only its finished calls are counted',
             "cannot write no/such/directory: No such file or directory (os error 2)",
         ]
         self.assertEqual(self.messages("./program", LAGGARD_PAPI_LIBRARY="x.so"), expected)
 
+    def test_overlaps_and_running_timers_are_in_the_report_and_not_on_every_rank_s_screen(self) -> None:
+        self.start("mpicc", *STRICT, PROGRAMS / "untidy.c", *as_gptl(installed()), "-o", "program")
+        self.assertEqual(self.messages("mpiexec", "-n", "3", "../program", within="correct"), [])
+        for file in ["timing.summary", "timing.1"]:
+            self.assertIn('Note: "flush" went on after', (self.directory / "correct" / file).read_text())
+        self.assertEqual(self.timers("correct")["run loop"]["covers"], "some calls")
+        self.assertEqual(len(self.messages("mpiexec", "-n", "3", "../program", "stray stops", within="wrong")), 1)
+        self.assertIn('Note: "rank 2" was stopped while', (self.directory / "wrong/timing.summary").read_text())
+        self.assertIn("every rank, rank 0, rank 1, rank 2 (stopped while not running)", self.page("show", "wrong"))
+
     def test_openmp(self) -> None:
-        for libraries in [STATIC, SHARED, [*STATIC, "-static"]]:
+        for libraries in [static(), shared(), [*static(), "-static"]]:
             self.start(*CC, "-fopenmp", PROGRAMS / "openmp.c", *libraries, "-o", "program")
             self.assertEqual(self.messages("./program"), [])
 
     def test_papi_counts_in_the_chosen_timers(self) -> None:
-        self.start(*CC, "-fopenmp", PROGRAMS / "counters.c", *STATIC, "-lsde", "-o", "program")
+        self.start(*CC, "-fopenmp", PROGRAMS / "counters.c", *static(), "-lsde", "-o", "program")
         self.assertRegex("\n".join(self.messages("../program", within="run")), r"\ANO_SUCH_EVENT is not counted: .*\Z")
         rows = self.table("counters", "export", "run")
         counts = {row["path"]: row["count"] for row in rows if row["event"] == "sde:::toy::cells"}
         self.assertEqual(counts, {"total": 1030, "total > a:physics": 30, "a:threaded": 10})
         self.assertEqual(self.timers("run/timing.0")["o:tracers"]["calls"], 10)
-
-
-unittest.main(argv=[sys.argv[0], *sys.argv[3:]])
