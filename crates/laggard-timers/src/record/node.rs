@@ -4,8 +4,8 @@
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64};
 
 use super::extra::Extra;
 use super::key::Key;
@@ -56,8 +56,12 @@ pub struct Node {
     pub key: Key,
     /// Whether its role is [`Role::Timed`].
     pub is_plain: bool,
+    /// How many times in a row `follower` has been the same.
+    streak: AtomicU8,
     /// Recursive calls in progress.
-    pub reentered: Tally,
+    pub reentered: AtomicU32,
+    /// The node that was started next after this one, the last time.
+    follower: AtomicPtr<Node>,
     /// 0 before the first call. During a call, its start less `ticks`: one word then gives a reader the time so far,
     /// whatever the thread is in the middle of. After a call, its length inverted, which sets the top bit.
     state: AtomicU64,
@@ -89,14 +93,17 @@ impl Node {
         name: &'static Name,
         role: Role,
     ) -> Self {
-        let (reentered, state, ticks, calls, shortest, longest, ended, recursive_calls, extra) = Default::default();
+        let (reentered, follower, state, ticks, calls, shortest, longest, ended, recursive_calls, extra) =
+            Default::default();
         Self {
             parent,
             context,
             handle: spelling.handle(),
             key: Key::of(&spelling.bytes),
             is_plain: role == Role::Timed,
+            streak: AtomicU8::new(0),
             reentered,
+            follower,
             state,
             ticks,
             calls,
@@ -223,6 +230,21 @@ impl NodeRef {
     #[inline(always)]
     pub fn address(self) -> u64 {
         self.0.addr().get() as u64
+    }
+
+    /// The node that is likely to be started next. A wrong guess costs more than none, so it takes a few repeats.
+    #[inline(always)]
+    pub fn follower(self) -> Option<Self> {
+        const CONVINCING: u8 = 4;
+        NonNull::new(self.follower.load(Relaxed)).filter(|_| self.streak.load(Relaxed) >= CONVINCING).map(Self)
+    }
+
+    /// Both must be in one ledger.
+    #[inline(always)]
+    pub fn note_follower(self, next: Self) {
+        let is_same = self.follower.load(Relaxed) == next.0.as_ptr();
+        self.streak.store(self.streak.load(Relaxed).wrapping_add(1) * u8::from(is_same), Relaxed);
+        self.follower.store(next.0.as_ptr(), Relaxed);
     }
 
     /// This node and those around it, without the root.

@@ -18,6 +18,8 @@ pub struct Recorder {
     /// The innermost running timer. Its ancestors are the rest of the stack.
     top: NodeRef,
     pub context: Context,
+    /// The timer that was started last by name.
+    latest: NodeRef,
     by_name: Index,
     by_handle: Index,
     depth_limit: u32,
@@ -35,7 +37,7 @@ pub struct Recorder {
 struct Stray {
     node: NodeRef,
     started: u64,
-    reentered: u64,
+    reentered: u32,
     reading: Option<Reading>,
     /// The name's total when it left the stack. Calls since then lie inside this one.
     ticks_before: u64,
@@ -47,7 +49,7 @@ impl Recorder {
         let (context, readings, strays, namesakes) = Default::default();
         let top = ledger.push(Node::new(None, context, nameless, nameless, Role::Ignored));
         let (by_name, by_handle, meter) = (Index::new(), Index::new(), Meter::new(counters));
-        Self { top, context, by_name, by_handle, depth_limit, meter, readings, strays, namesakes, ledger }
+        Self { top, context, latest: top, by_name, by_handle, depth_limit, meter, readings, strays, namesakes, ledger }
     }
 
     pub fn depth(&self) -> u32 {
@@ -79,7 +81,13 @@ impl Recorder {
     /// [`Self::start`] or [`Self::stop`] is needed.
     #[inline(always)]
     pub fn try_start(&mut self, name: &[u8]) -> bool {
-        self.known_child(name).is_some_and(|node| self.try_push(node))
+        // Programs repeat themselves, so the timer that came next before is tried first, with no need of a hash.
+        let expected = self.latest.follower().filter(|&node| self.is_here(node) && node.is_spelt(&Key::of(name), name));
+        let found = expected.or_else(|| self.known_child(name).inspect(|&node| self.latest.note_follower(node)));
+        found.is_some_and(|node| {
+            self.latest = node;
+            self.try_push(node)
+        })
     }
 
     #[inline(always)]
@@ -108,7 +116,7 @@ impl Recorder {
     #[inline(always)]
     fn try_pop(&mut self) -> bool {
         let top = self.top;
-        let plain = top.context == self.context && top.is_plain && top.reentered.get() == 0;
+        let plain = top.context == self.context && top.is_plain && top.reentered.load(Relaxed) == 0;
         if plain {
             self.pop(clock::now());
         }
@@ -159,7 +167,9 @@ impl Recorder {
                 self.readings.push(self.meter.read(node.name));
                 self.push(node);
             }
-            Role::Reentry(running) => running.reentered.add(1),
+            Role::Reentry(running) => {
+                running.reentered.store(running.reentered.load(Relaxed).saturating_add(1), Relaxed)
+            }
             Role::Ignored => {}
         }
         node.handle
@@ -193,8 +203,8 @@ impl Recorder {
     }
 
     fn stop_running(&mut self, node: NodeRef, now: u64) {
-        if let Some(fewer) = node.reentered.get().checked_sub(1) {
-            node.reentered.set(fewer);
+        if let Some(fewer) = node.reentered.load(Relaxed).checked_sub(1) {
+            node.reentered.store(fewer, Relaxed);
             return node.recursive_calls.add(1);
         }
         while self.top != node {
@@ -222,11 +232,12 @@ impl Recorder {
 
     fn detach_top(&mut self) {
         let (node, reading) = (self.top, self.take_reading());
-        let (started, reentered, ticks_before) = (node.started(), node.reentered.get(), self.ticks_of(node.name));
+        let (started, reentered, ticks_before) =
+            (node.started(), node.reentered.load(Relaxed), self.ticks_of(node.name));
         self.strays.insert(node.name.number, Stray { node, started, reentered, reading, ticks_before });
         self.extra(&node).astray.set(1);
         node.set_idle();
-        node.reentered.set(0);
+        node.reentered.store(0, Relaxed);
         self.top = node.parent.unwrap_or(node);
     }
 
