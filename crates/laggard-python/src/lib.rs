@@ -6,6 +6,7 @@ mod commands;
 mod keywords;
 mod runs;
 mod table;
+mod timers;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -46,6 +47,7 @@ mod _native {
         main,
         runs::Runs,
         table::Table,
+        timers::{Timer, Timers, mark, set_factor, set_rank},
     };
 
     #[pymodule_export]
