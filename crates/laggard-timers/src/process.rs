@@ -85,6 +85,11 @@ pub fn host() -> Option<String> {
     name.split(|&byte| byte == 0).next().filter(|_| status == 0).map(names::text)
 }
 
+pub fn has_thread_named(name: &str) -> bool {
+    let mut threads = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
+    threads.any(|thread| std::fs::read_to_string(thread.path().join("comm")).is_ok_and(|own| own.trim_end() == name))
+}
+
 /// Unique among living threads, and reused by the system for later ones.
 pub extern "C" fn thread_id() -> libc::c_ulong {
     // SAFETY: the call has no preconditions.

@@ -30,7 +30,9 @@ _timers = _native.Timers()
 def _decorate(block: timer, function: Callable[..., Any]) -> Callable[..., Any]:
     suspends = [inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction]
     if any(test(function) for test in suspends):
-        raise TypeError("a call of a generator or a coroutine returns before its work is done; time the code that runs it")
+        raise TypeError(
+            "a call of a generator or a coroutine returns before its work is done; time the code that runs it"
+        )
 
     @functools.wraps(function)
     def timed(*arguments: Any, **keywords: Any) -> Any:

@@ -6,9 +6,9 @@ mod signal;
 mod writer;
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{OnceLock, mpsc};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,8 @@ use crate::{message, process};
 const PATIENCE: Duration = Duration::from_secs(20);
 /// How soon a handler that the program installs later is noticed, if no new timer starts meanwhile.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+const THREAD_NAME: &str = "laggard-rescue";
 
 struct Rescuer {
     thread: Thread,
@@ -110,13 +112,21 @@ fn serve(mut writer: Writer, interval: Option<Duration>) {
 pub fn arm() {
     static ARMED: AtomicBool = AtomicBool::new(false);
     let Some(directory) = directory().filter(|_| !ARMED.swap(true, Relaxed)) else { return };
+    // A second copy of the library in this process, such as Python's, would replace the first one's files and handler.
+    if process::has_thread_named(THREAD_NAME) {
+        return;
+    }
     // Now is the time to learn that it cannot be made.
     if let Err(error) = std::fs::create_dir_all(&directory) {
         message::of_job(&format!("cannot make {} for LAGGARD_RESCUE_DIR: {error}", directory.display()));
     }
     let (writer, interval) = (Writer::new(directory), interval());
-    let blocked = SignalsBlocked::new();
-    let started = thread::Builder::new().name("laggard-rescue".into()).spawn(move || serve(writer, interval));
+    let (blocked, (is_named, named)) = (SignalsBlocked::new(), mpsc::channel::<()>());
+    let started = thread::Builder::new().name(THREAD_NAME.into()).spawn(move || {
+        drop(is_named);
+        serve(writer, interval);
+    });
+    let _ = named.recv();
     drop(blocked);
     match started {
         Ok(handle) => {

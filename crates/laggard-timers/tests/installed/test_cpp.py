@@ -1,6 +1,7 @@
 """The scope guard and the Kokkos tool."""
 
 import os
+import signal
 
 from support import PROGRAMS, STRICT, Case, as_gptl, installed, shared, static
 
@@ -37,3 +38,8 @@ class Cpp(Case):
             self.assertEqual(self.messages("../a.out", within=name, **tool()), [])
             self.assertEqual("total > step > advect" in self.paths(f"{name}/timing.0.json"), name != "static")
             self.assertEqual("kokkos_timing.0" in os.listdir(self.directory / name), name == "static")
+
+    def test_of_two_sets_of_timers_the_first_is_rescued(self) -> None:
+        self.start("c++", "-DOWN_TIMERS", "-DKILLED", PROGRAMS / "kokkos.cpp", *KOKKOS, *static())
+        self.start("./a.out", within=".", status=-signal.SIGTERM, LAGGARD_RESCUE_DIR="rescue", **tool())
+        self.assertEqual(set(self.timers("rescue", warnings=1)), {"total"})

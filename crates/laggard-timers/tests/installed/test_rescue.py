@@ -32,7 +32,9 @@ class Killed(Case):
         timers = self.timers("rescue", warnings=1)
         self.assertEqual([timers["step"]["calls"], timers["sync_output"]["ranks"]], [3, 3])
         self.assertTrue(0.3 <= timers["sync_output"]["min"] <= timers["total"]["max"] <= run["elapsed"] < 30)
-        stops = {(row["rank"], row["thread"]): row["path"] for row in self.table("stops", "export", "rescue", warnings=1)}
+        stops = {
+            (row["rank"], row["thread"]): row["path"] for row in self.table("stops", "export", "rescue", warnings=1)
+        }
         waiting = {(rank, 0): "total > sync_output" for rank in [0, 1, 3]}
         self.assertEqual(stops, waiting | {(2, 0): "total > output > write", (2, 1): "compress"})
         page = self.page("show", "rescue")
@@ -48,6 +50,11 @@ class Killed(Case):
             self.assertEqual((job.returncode, errors), (-signal.SIGTERM, ""))
             self.assertEqual(output, "" if when == "never" else "own handler\n")
             self.assertIn("in total > sync_output", self.page("show", when))
+
+    def test_a_fortran_program_is_rescued(self) -> None:
+        self.start("mpifort", PROGRAMS / "killed.f90", *as_gptl(installed()))
+        self.start("./a.out", within=".", status=-signal.SIGTERM, **RESCUE)
+        self.assertRegex(self.page("show", "rescue"), "commit 9f2 .* stopped rank 0 in run loop > a:radiation for")
 
     def test_without_the_variable_nothing_is_written(self) -> None:
         job, _ = self.hung_job(1)

@@ -1,4 +1,5 @@
-// A Kokkos program that knows nothing of the timers, unless it is built with OWN_TIMERS.
+// A Kokkos program that knows nothing of the timers, unless it is built with OWN_TIMERS. With KILLED it gets SIGTERM.
+#include <signal.h>
 #include <unistd.h>
 
 #include <Kokkos_Core.hpp>
@@ -25,6 +26,9 @@ int main(int argc, char **argv) {
             Kokkos::Profiling::popRegion();
         }
         output.start();
+#ifdef KILLED
+        raise(SIGTERM);
+#endif
         Kokkos::deep_copy(copy, field);
         output.stop();
     }
