@@ -104,19 +104,27 @@ pub fn show<'a>(runs: &'a [Run], options: &Options) -> Result<'a, Vec<Profile<'a
     runs.iter().map(|run| profile(run, options)).collect()
 }
 
-pub fn profile<'a>(run: &'a Run, options: &Options) -> Result<'a, Profile<'a>> {
+fn profile<'a>(run: &'a Run, options: &Options) -> Result<'a, Profile<'a>> {
     let named = |name: &String| {
         run.parts.iter().find(|part| part.name == name).ok_or_else(|| Error::UnknownPart { run, wanted: name.clone() })
     };
-    let part = options.part.as_ref().map(named).transpose()?.or(run.main());
+    Ok(of_part(run, options.part.as_ref().map(named).transpose()?.or(run.main()), findings::of_run(run), options))
+}
+
+pub(crate) fn of_part<'a>(
+    run: &'a Run,
+    part: Option<&'a Part>,
+    findings: Vec<Finding<'a>>,
+    options: &Options,
+) -> Profile<'a> {
     let is_wanted = |row: &TimerRow<'_>| {
         let is_shallow = |depth| !row.part.structure.is_tree() || row.part.ancestors(row.id).count() < depth;
         options.selection.allows(row.timer, &row.path) && options.depth.is_none_or(is_shallow)
     };
     let timers = part.into_iter().flat_map(|part| TimerRow::all_of(run, part)).filter(is_wanted);
-    Ok(Profile {
+    Profile {
         run,
-        findings: findings::of_run(run),
+        findings,
         start_up: findings::fixed_start_up(run),
         part,
         timers: timers.sorted_by(|a, b| descending(a.timer.time(Stat::Mean), b.timer.time(Stat::Mean))).collect(),
@@ -124,5 +132,5 @@ pub fn profile<'a>(run: &'a Run, options: &Options) -> Result<'a, Profile<'a>> {
         totals: run.main().map(totals::totals).unwrap_or_default(),
         devices: DeviceTimes::of(run),
         host_waiting: part.and_then(|part| HostWaiting::of(run, part)),
-    })
+    }
 }

@@ -11,7 +11,7 @@ pub fn adds_up(part: &Part) -> bool {
 /// Timers with no time are left out, and what is inside them moves up. Of groups that run side by side, only the
 /// measured one is kept, or else the first.
 pub fn of<'a>(run: &'a Run, part: &'a Part) -> CallTree<'a> {
-    let share = |timer: &Timer| timer.share_of(run.ranks);
+    let share = |timer: &Timer| part.weight(timer, run.ranks);
     let (mut nodes, mut node_of) = (Vec::<CallNode>::new(), vec![None; part.timers.len()]);
     let kept = part.measured().unwrap_or(0);
     for id in part.outermost_first().into_iter().filter(|&id| part.group_of(id).is_none_or(|group| group == kept)) {
@@ -30,7 +30,7 @@ pub fn of<'a>(run: &'a Run, part: &'a Part) -> CallTree<'a> {
         }
         node_of[id] = Some(nodes.len());
         let (name, slowest, calls) = (timer.name.clone(), timer.time(Stat::Max), timer.calls());
-        nodes.push(CallNode { name: name.into(), parent, seconds, exclusive, slowest, calls });
+        nodes.push(CallNode { timer: id, name: name.into(), parent, seconds, exclusive, slowest, calls });
     }
     // Rounding alone can leave a little less than nothing.
     let overfull = nodes
