@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use laggard_analysis::layout::{Advice, Layout};
-use laggard_model::{Bounds, Component};
+use laggard_model::{Bounds, Component, units};
 use laggard_page::{Area, Axis, Chart, Curve, Fill, Marks, Plane, Point, Stroke};
 
-use crate::{Style, words};
+use crate::Style;
 
 /// Components that share ranks are stacked, the widest at the bottom. `levels` are named times, drawn up to `ranks`.
 pub fn blocks(
