@@ -28,7 +28,8 @@ private:
     void start(const char *name) {
         if (!laggard_is_on()) return;
         std::size_t bytes = std::char_traits<char>::length(name) + 1;
-        running_ = bytes <= sizeof short_ ? std::char_traits<char>::copy(short_, name, bytes) : long_.assign(name).c_str();
+        bool fits = bytes <= sizeof short_;
+        running_ = fits ? std::char_traits<char>::copy(short_, name, bytes) : long_.assign(name).c_str();
         GPTLstart(name);
     }
 

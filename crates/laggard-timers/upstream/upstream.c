@@ -62,7 +62,10 @@ int GPTLinit_handle(const char *name, int *handle) {
 
 int GPTLstart_handle(const char *name, int *handle) { return by_handle(GPTLstartf, name, terminated(name), handle); }
 int GPTLstop_handle(const char *name, int *handle) { return by_handle(GPTLstopf, name, terminated(name), handle); }
-int GPTLstartstop_val(const char *name, double seconds) { return GPTLstartstop_valsf(name, terminated(name), seconds, 1); }
+
+int GPTLstartstop_val(const char *name, double seconds) {
+    return GPTLstartstop_valsf(name, terminated(name), seconds, 1);
+}
 
 int GPTLget_count(const char *name, int thread, int *calls) {
     return GPTLquery(name, thread, calls, NULL, NULL, NULL, NULL, NULL, 0);

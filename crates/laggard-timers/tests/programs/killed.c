@@ -1,5 +1,5 @@
 /* A job that hangs: rank 2 never finishes its output, and the others wait for it. Each prints its id when it is there.
- * "before" or "after" installs a handler for SIGTERM before or after timing begins; the second calls the one it finds. */
+ * "before" or "after" installs a handler for SIGTERM before or after timing begins; the second calls the old one. */
 #include <mpi.h>
 #include <omp.h>
 #include <signal.h>
