@@ -206,11 +206,6 @@ pub fn run(run: &Run) -> String {
     format!("{} ({})", run.label, facts.into_iter().flatten().join(", "))
 }
 
-/// Such as `0–127`.
-pub fn rank_range(first: u32, count: u32) -> String {
-    if count > 1 { format!("{first}–{}", first + count - 1) } else { first.to_string() }
-}
-
 /// A message without the remedy that follows it, if that is a flag or a command. Readers and knowledge files word
 /// theirs for the command line.
 pub fn without_remedy(message: &str) -> &str {

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use laggard_analysis::layout::{Advice, Layout};
-use laggard_model::{Bounds, Component};
+use laggard_model::{Bounds, Component, units};
 use laggard_page::{Area, Axis, Chart, Curve, Fill, Marks, Plane, Point, Stroke};
 
-use crate::{Style, words};
+use crate::Style;
 
 /// Components that share ranks are stacked, the widest at the bottom. `levels` are named times, drawn up to `ranks`.
 pub fn blocks(
@@ -31,7 +31,7 @@ pub fn blocks(
     let fills = blocks.filter_map(|(component, (x, y))| {
         let (first, end) = component.span()?;
         let about = if component.root_rank.is_some() { "" } else { "about " };
-        let ranks = words::rank_range(first, end - first);
+        let ranks = units::rank_range(first, end - first);
         let meaning = format!("{} on {about}ranks {ranks}", style.time(component.seconds?)).into();
         Some(Fill { name: component.name.to_string(), marks: Marks::Blocks(vec![Area { x, y, meaning }]) })
     });

@@ -36,6 +36,7 @@ mod snapshots;
 mod store;
 mod support;
 mod timers;
+mod timers_facts;
 mod upkeep;
 mod variants;
 mod variations;
