@@ -14,7 +14,7 @@ use crate::{Source, values};
 #[group(skip)]
 #[command(next_help_heading = "Runs")]
 pub struct Choosing {
-    /// Only runs whose factor matches, as in machine=derecho; may be repeated. `survey` lists the factors
+    /// Only runs with this setting, as in machine=derecho; may be repeated. `survey --table factors` lists them
     #[arg(long = "where", value_name = "FACTOR=GLOB", value_parser = values::pair)]
     pub conditions: Vec<(String, String)>,
     /// Only the experiments whose name matches; may be repeated

@@ -71,7 +71,7 @@ pub struct Series {
     /// strong (one problem size) or weak (the same work per rank). By default it is guessed
     #[arg(short, long, value_parser = values::scaling)]
     pub scaling: Option<Scaling>,
-    /// The axis: ranks, threads, cores, nodes, gpus or another factor. By default nodes if the runs state them, else ranks
+    /// The axis: ranks, threads, cores, nodes, gpus or another factor. By default it goes by what the runs vary
     #[arg(long, value_name = "AXIS")]
     pub by: Option<String>,
     /// Which time stands for repeats: their median (the default) or their best

@@ -59,8 +59,8 @@ impl Format {
 #[group(skip)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// mpip2pop is for POP metrics, and those from hatchet on are for export. By default it goes by the ending of
-    /// --output, else table
+    /// What to write. By default it goes by the ending of --output, else table. mpip2pop is for POP metrics, and those
+    /// from hatchet on are for export
     #[arg(long, ignore_case = true)]
     pub format: Option<Format>,
     /// Print this table alone, with every row

@@ -10,9 +10,7 @@ use laggard_page::{Answer, TimeUnit};
 use super::{definitions, install, knowledge};
 use crate::{Choosing, Output, Reading, Session, Source, commands, options};
 
-const TRY_HELP: &str = r#"Tables: matches, near_misses, timers, runs.
-
-A definition for lines such as `solve took 1.5 s`, in pond.toml:
+const TRY_HELP: &str = r#"A definition for lines such as `solve took 1.5 s`, in pond.toml:
   format = "pond"
   whole = "total"
 
@@ -21,76 +19,109 @@ A definition for lines such as `solve took 1.5 s`, in pond.toml:
 
 Example:
   laggard try pond.toml run.log
-  laggard scale runs/ --definition pond.toml"#;
+  laggard scale runs/ --definition pond.toml
+
+Tables for --table: matches, near_misses, timers, runs."#;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// What experiments a folder holds, and what stands out
-    #[command(
-        after_help = "Tables: experiments, runs, sources, factors.\n\nExample:\n  laggard survey results/ --where 'machine=derecho'"
-    )]
+    #[command(after_help = "Examples:
+  laggard survey results/
+  laggard survey results/ --where machine=derecho
+
+Tables for --table: experiments, runs, sources, factors.")]
     Survey(OnPaths<commands::Survey>),
     /// Which machine, build or setting is faster at each size, and why
-    #[command(
-        after_help = "Tables: comparison, gaps.\n\nExample:\n  laggard compare before/ after/ --plot compare.png"
-    )]
+    #[command(after_help = "Examples:
+  laggard compare results/ --over compiler
+  laggard compare before/ after/ --plot compare.png
+
+Tables for --table: comparison, gaps.")]
     Compare(OnPaths<commands::Compare>),
     /// Where one run's time goes
-    #[command(
-        after_help = "Tables: timers, runs, components, totals, and the format's own.\n\nExample:\n  laggard show job.log --timer 'oops::Obs*' --unit min"
-    )]
+    #[command(after_help = "Examples:
+  laggard show job.log
+  laggard show job.log --timer '*solve*' --explain
+
+Tables for --table: timers, runs, components, totals, and the format's own.")]
     Show(OnPaths<commands::Show>),
-    /// Speed-up and efficiency along a series of runs, and the timers that lose the time
-    #[command(
-        after_help = "Tables: scaling, losses, pop, seconds, percent, components.\n\nExample:\n  laggard scale runs/ --param 'nodes=t(\\d+)n_' --plot scaling.png"
-    )]
+    /// How well a program scales, and which timers lose the time
+    #[command(after_help = "Examples:
+  laggard scale runs/ --plot scaling.png
+  laggard scale runs/ --scaling weak
+
+Tables for --table: scaling, losses, pop, seconds, percent, components.")]
     Scale(OnPaths<commands::Scale>),
-    /// POP efficiency metrics: load balance, communication and computation
-    #[command(after_help = "Tables: pop.\n\nExample:\n  laggard pop -s strong *.mpiP")]
+    /// How much is lost to imbalance, communication and computation (POP metrics)
+    #[command(after_help = "Example:
+  laggard pop runs/ --scaling strong
+
+Tables for --table: pop.")]
     Pop(OnPaths<options::Series>),
     /// What changed between two runs, or two sets of repeats, and why
-    #[command(
-        after_help = "Tables: changes, summary.\n\nExample:\n  laggard diff before/ after/ --rename a:rad=a:radiation"
-    )]
+    #[command(after_help = "Examples:
+  laggard diff old.log new.log
+  laggard diff before/ after/ --rename a:rad=a:radiation
+
+Tables for --table: changes, summary.")]
     Diff(DiffArguments),
-    /// A gate for CI: slower (exit status 1), same, or cannot tell
-    #[command(
-        after_help = "Tables: verdicts, experiments.\n\nExample:\n  laggard check new.log --baseline baseline/ --junit timing.xml"
-    )]
+    /// Whether new runs are slower than earlier ones, for CI (exit status 1 if so)
+    #[command(after_help = "Examples:
+  laggard check new.log --baseline history/
+  laggard check new/ --baseline history/ --tolerance 5% --junit timing.xml
+
+Tables for --table: verdicts, experiments.")]
     Check(CheckArguments),
-    /// Steps and drift in a history of runs
-    #[command(after_help = "Tables: history, shifts, drifts.\n\nExample:\n  laggard trend nightly/ --plot history.png")]
+    /// When a history of runs got slower or faster, and why
+    #[command(after_help = "Example:
+  laggard trend nightly/ --plot history.png
+
+Tables for --table: history, shifts, drifts.")]
     Trend(OnPaths<commands::Trend>),
     /// Time and cost at sizes that have not been run, and which size to ask for
-    #[command(
-        after_help = "Tables: predictions, models, advice.\n\nExample:\n  laggard predict runs/ --ranks 4096,8192 --deadline 30min"
-    )]
+    #[command(after_help = "Examples:
+  laggard predict runs/ --ranks 4096,8192
+  laggard predict runs/ --deadline 30min
+
+Tables for --table: predictions, models, advice.")]
     Predict(OnPaths<commands::Predict>),
     /// How many ranks each component of a coupled model should get
-    #[command(after_help = "Tables: layouts, placements, fit.\n\nExample:\n  laggard layout timing/ --nodes 60")]
+    #[command(after_help = "Examples:
+  laggard layout timing/ --nodes 60
+  laggard layout timing/ --throughput 10
+
+Tables for --table: layouts, placements, fit.")]
     Layout(OnPaths<commands::Layout>),
-    /// Phase statistics, records and a timeline from per-rank timestamp logs
-    #[command(
-        after_help = "Tables: summary, the recipe's own, rank, raw, intervals, timeline, recipe.\n\nExample:\n  laggard phases logs/ --plot timeline.png"
-    )]
+    /// What each rank did and when, from timestamp logs
+    #[command(after_help = "Example:
+  laggard phases logs/ --plot timeline.png
+
+Tables for --table: summary, the recipe's own, rank, raw, intervals, timeline, recipe.")]
     Phases(OnPaths<commands::Phases>),
-    /// The ranks with most, least and typical MPI time, and which hold the others up
-    #[command(
-        after_help = "Tables: picked, calls, distribution, outliers, nodes, slowest.\n\nExample:\n  laggard ranks job.darshan --rank 17 --plot ranks.png"
-    )]
+    /// Which ranks hold the others up
+    #[command(after_help = "Example:
+  laggard ranks job.darshan --rank 17 --plot ranks.png
+
+Tables for --table: picked, calls, distribution, outliers, nodes, slowest.")]
     Ranks(OnPaths<commands::Ranks>),
     /// The time lost to I/O, by layer, file and file system
-    #[command(
-        after_help = "Tables: modules, jobs, files, classes, file_systems, sizes.\n\nExample:\n  laggard io logs/ --table jobs -o jobs.csv"
-    )]
+    #[command(after_help = "Examples:
+  laggard io job.darshan
+  laggard io logs/ --table jobs -o jobs.csv
+
+Tables for --table: modules, jobs, files, classes, file_systems, sizes.")]
     Io(OnPaths<commands::Io>),
-    /// All that applies, as one HTML page that needs no network
+    /// Every analysis that applies, as one HTML page that needs no network
     #[command(after_help = "Example:\n  laggard report runs/ -o report.html")]
     Report(ReportArguments),
     /// The data itself, as CSV unless --format says otherwise
-    #[command(
-        after_help = "Tables: timers, runs, rank_timers, ranks, components, and each format's own.\n\nExample:\n  laggard export runs/ --table ranks -o ranks.parquet\n  laggard export archive/ --dataset store/"
-    )]
+    #[command(after_help = "Examples:
+  laggard export runs/ -o timers.csv
+  laggard export runs/ --table ranks -o ranks.parquet
+  laggard export archive/ --dataset store/
+
+Tables for --table: timers, runs, rank_timers, ranks, components, and each format's own.")]
     Export(OnPaths<commands::Export>),
     /// Any question over the tables of export, in SQL
     #[command(after_help = "Example:\n  laggard sql \"SELECT run, max FROM timers WHERE timer = 'solve'\" runs/")]
@@ -115,13 +146,13 @@ pub enum Command {
 #[derive(Args)]
 #[group(skip)]
 struct Input {
+    #[command(flatten)]
+    choosing: Choosing,
+    #[command(flatten)]
+    reading: Reading,
     /// How many files to read at once. By default the number of cores, at most 8
     #[arg(short, long, value_name = "N", help_heading = "Input")]
     jobs: Option<NonZeroUsize>,
-    #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    choosing: Choosing,
 }
 
 impl Input {

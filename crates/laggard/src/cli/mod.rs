@@ -2,6 +2,7 @@
 
 mod commands;
 mod definitions;
+mod help;
 mod install;
 mod knowledge;
 
@@ -17,16 +18,17 @@ use crate::session::AlreadyReported;
 
 const EXAMPLES: &str = "\
 Examples:
-  laggard runs/      shows one run, analyses a series or a history, or surveys the folder
-  laggard show job.log --top 40
-  laggard compare before/ after/
-  laggard scale runs/ --plot scaling.png";
+  laggard results/                  start here: it picks the analysis that suits the files
+  laggard report results/           write report.html, with charts
+  laggard diff old.log new.log      what got slower
+  laggard scale --help              a command's own examples and flags";
 
 /// Reads the timing output of HPC runs, and says where the time goes, why it does not scale and what
 /// got slower.
 #[derive(Parser)]
 #[command(name = "laggard", version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 #[command(arg_required_else_help = true, after_help = EXAMPLES, max_term_width = 110)]
+#[command(help_template = help::TEMPLATE, mut_subcommands = help::arrange)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

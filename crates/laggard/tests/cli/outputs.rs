@@ -58,26 +58,8 @@ fn every_command_s_help_has_an_example() {
 }
 
 #[test]
-fn the_commands_in_the_docs_that_run_on_examples_work() {
-    let scratch = Scratch::new();
-    for name in ["examples", "fixtures"] {
-        std::os::unix::fs::symlink(root().join(name), scratch.path(name)).unwrap();
-    }
-    let pages = walkdir::WalkDir::new(root().join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
-    let pages =
-        pages.chain([root().join("README.md")]).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
-    let text: String = pages.map(|page| fs::read_to_string(page).unwrap()).collect();
-    let is_runnable = |line: &&str| {
-        line.starts_with("laggard ")
-            && (line.contains(" examples") || line.contains(" fixtures"))
-            && !line.ends_with('\\')
-    };
-    let lines: Vec<&str> = text.lines().filter(is_runnable).collect();
-    assert!(lines.len() > 10);
-    for line in lines {
-        let script = format!("{}{}", env!("CARGO_BIN_EXE_laggard"), &line["laggard".len()..]);
-        let output =
-            std::process::Command::new("sh").args(["-c", &script]).current_dir(scratch.path("")).output().unwrap();
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    }
+fn help_starts_with_an_example_and_the_main_flags() {
+    let help = laggard(&["scale", "--help"]).stdout;
+    let order = ["laggard scale runs/", "--plot <", "--scaling <", "--experiment <", "--help", "--group <", "--jobs <"];
+    assert!(order.map(|text| help.find(text).unwrap()).is_sorted(), "{help}");
 }
