@@ -22,10 +22,9 @@ def blocks(page, language):
 def test_sql_and_python_give_the_same_five_answers():
     start, *programs = blocks("guide/database.md", "python")
     assert len(programs) == 5
-    for command, program in zip(blocks("guide/database.md", "sh"), programs, strict=True):
-        expected = json.loads(subprocess.check_output(f"{command.strip()} --format json", shell=True))["tables"][
-            "result"
-        ]
+    for block, program in zip(blocks("guide/database.md", "console"), programs, strict=True):
+        command = block.replace("\\\n", "").splitlines()[0].removeprefix("$ ")
+        expected = json.loads(subprocess.check_output(f"{command} --format json", shell=True))["tables"]["result"]
         names = {}
         exec(start + program, names)  # noqa: S102
         rows = polars.DataFrame(names["result"], orient="row").rows()

@@ -47,11 +47,9 @@ fn what_the_first_release_stored_follows_other_rules_too() {
 
 #[test]
 fn the_manual_s_file_adds_a_program() {
-    let manual = std::fs::read_to_string(root().join("docs/knowledge.md")).unwrap();
-    let example = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let scratch = Scratch::new();
     let run = scratch.write("run.csv", "ranks,timer,time\n8,total,100\n8,solve,70\n8,halo,28\n");
-    let found = findings(&["show", &run, "--knowledge", &scratch.write("pond.toml", example)]);
+    let found = findings(&["show", &run, "--knowledge", "examples/knowledge.toml"]);
     assert_eq!((found.len(), found[0]["advice"].as_str()), (1, Some("Set halo_width = 1.")));
     assert_near(&found[0]["seconds"], 28.0 - 7.0, 1e-9);
 }

@@ -10,6 +10,7 @@ mod climate;
 mod damage;
 mod darshan;
 mod definitions;
+mod docs;
 mod experiments;
 mod file_system;
 mod findings;
