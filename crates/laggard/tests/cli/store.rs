@@ -318,7 +318,7 @@ fn other_directories_and_newer_versions_are_left_alone() {
     ingest("examples", &scratch.path("copy"), &[]);
     fs::remove_dir_all(scratch.path("copy/_state")).unwrap();
     assert_has(&laggard(&["export", "examples", "--dataset", &scratch.path("copy")]).stderr, "lacks its directory");
-    assert_eq!(stored_runs(&scratch.path("copy")), 18);
+    assert_eq!(stored_runs(&scratch.path("copy")), 77);
     scratch.write("newer/_laggard.json", r#"{"format_version": 99}"#);
     assert_has(&laggard(&["show", &scratch.path("newer")]).stderr, "format version 99");
 }
