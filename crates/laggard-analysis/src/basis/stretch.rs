@@ -58,7 +58,7 @@ impl Stretch<'_, '_> {
         let (rows, roles) = (&self.aligned.rows, length::roles(self.aligned, || self.nesting));
         let is_loop = |row: usize| rows[row].part.run_phase == Some(rows[row].id) || roles[row] == Some(Role::TimeLoop);
         let rhythms = self.rhythms(is_loop);
-        let mut times = self.by_calls(&rhythms, is_loop);
+        let mut times = self.by_calls(&rhythms, is_loop, &self.around_the_step(&roles));
         self.spare_once_only(&rhythms, &mut times);
         let calls = |rhythm| match rhythm {
             Rhythm::Repeats => 1.0 / self.ratio,
@@ -118,7 +118,18 @@ impl Stretch<'_, '_> {
         (0..self.aligned.rows.len()).map(rhythm).collect()
     }
 
-    fn by_calls(&self, rhythms: &[Rhythm], is_loop: impl Fn(usize) -> bool) -> Vec<f64> {
+    /// By row, whether it is known to hold the time step.
+    fn around_the_step(&self, roles: &[Option<Role>]) -> Vec<bool> {
+        let mut holds = vec![false; roles.len()];
+        for &row in self.nesting.outermost_first.iter().rev() {
+            if let Some(parent) = self.nesting.parent(row, Confidence::Known) {
+                holds[parent] |= holds[row] || roles[row] == Some(Role::TimeStep);
+            }
+        }
+        holds
+    }
+
+    fn by_calls(&self, rhythms: &[Rhythm], is_loop: impl Fn(usize) -> bool, holds_step: &[bool]) -> Vec<f64> {
         let (ratio, is_same_size) = (self.ratio, self.runs[self.run].cores() == self.runs[self.base].cores());
         let mut factors = vec![1.0; self.aligned.rows.len()];
         // For each row, its children's time in the base run, in this one, and in this one when scaled.
@@ -149,7 +160,9 @@ impl Stretch<'_, '_> {
                     (scaled_inside + scaled_rest) / (own_inside + own_rest)
                 }
             };
-            if let Some(parent) = self.nesting.parent(row, Confidence::Guessed) {
+            // A row that is only guessed to lie beside the step may as well be in it, and would count twice.
+            let guessed = self.nesting.parent(row, Confidence::Guessed).filter(|&parent| !holds_step[parent]);
+            if let Some(parent) = guessed.or(self.nesting.parent(row, Confidence::Likely)) {
                 let times = [base_time, own_time, own_time * factors[row]];
                 inside[parent] = std::array::from_fn(|which| inside[parent][which] + times[which]);
             }

@@ -133,6 +133,32 @@ fn gromacs_s_pme_ranks_are_beside_the_total() {
 }
 
 #[test]
+fn the_launches_of_gromacs_s_two_kinds_of_rank_do_not_add_up() {
+    let log = fixture_text("gromacs/np16.log").replace("Domain decomp.    ", "Launch PP GPU ops.");
+    let log = log.replace("PME 3D-FFT         ", "Launch PME GPU ops.");
+    let page = laggard(&["show", &Scratch::new().write("md.log", log)]).words();
+    assert_has(&page, "Launching the GPU's kernels takes 12.0 s");
+}
+
+#[test]
+fn more_steps_of_cp2k_s_dynamics_are_no_slowdown() {
+    let (scratch, sample) = (Scratch::new(), fixture_text("cp2k/np4.out"));
+    let log = |steps: u32| {
+        let (start, end) = (sample.find(" CP2K      ").unwrap(), sample.rfind(" -----").unwrap());
+        let rows = [
+            ("CP2K", 1, 70 + 20 * steps),
+            ("qs_mol_dyn_low", 1, 20 + 20 * steps),
+            ("qmmm_env_create", 1, 50),
+            ("qs_forces", 1 + steps, 15 + 15 * steps),
+            ("velocity_verlet", steps, 20 * steps),
+        ];
+        let rows = rows.map(|(name, calls, time)| format!(" {name} {calls} 1.0 1.000 1.000 {time}.000 {time}.000\n"));
+        scratch.write(&format!("{steps}.out"), [&sample[..start], &rows.concat(), &sample[end..]].concat())
+    };
+    assert_has(&laggard(&["diff", &log(1), &log(6)]).words(), "90.0 s against 90.0 s");
+}
+
+#[test]
 fn a_stall_is_blamed_on_the_timer_that_grows() {
     let page = laggard(&["scale", "fixtures/gromacs"]).words();
     assert_has(&page, "times the cost, where Domain decomp. grows from 1.00 s to 12.0 s");
