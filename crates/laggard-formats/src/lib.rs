@@ -62,7 +62,7 @@ pub struct Scanned(Vec<sink::Sink>);
 
 impl Scanned {
     pub fn read(file: &File, options: &Arc<Options>, progress: &dyn Progress) -> Self {
-        Self(input::read_file(file, Ahead::of(file), false, options, progress))
+        Self(input::read_file(file, Ahead::of(file), options, progress))
     }
 
     /// Only files that share a link can be of one run. A file with none holds whole runs.
@@ -101,9 +101,7 @@ pub fn read(paths: &[PathBuf], options: &Arc<Options>, progress: &dyn Progress) 
     progress.start(files.iter().map(|file| file.size).sum());
     // A large file that came last would keep one thread at work alone.
     files.sort_by_key(|file| std::cmp::Reverse(file.size >> 20));
-    let large = files.iter().filter(|file| file.size >= input::prefetch::LARGE).count();
-    let has_spare_core = 2 * large <= rayon::current_num_threads();
-    let read = |file: &File, ahead| Scanned(input::read_file(file, ahead, has_spare_core, options, progress));
+    let read = |file: &File, ahead| Scanned(input::read_file(file, ahead, options, progress));
     let files = waiting::map(&files, Ahead::of, read);
     let mut input = Scanned::join(files);
     diagnostics.append(&mut input.diagnostics);

@@ -2,8 +2,7 @@
 //!
 //! Vectorised multi-string searches slow to a fraction of their speed at about 70 patterns. This one
 //! looks at the four bytes at every fifth position only. Any eight bytes in a row hold such a sample,
-//! so it is enough to know the five samples that can come from eight bytes of each marker. A few bits of the
-//! next byte are looked at too, which tells most words that only share four letters with a marker from it.
+//! so it is enough to know the five samples that can come from eight bytes of each marker.
 
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
@@ -11,14 +10,14 @@ use rustc_hash::FxHashMap;
 const SAMPLE: usize = 4;
 const STRIDE: usize = 5;
 const WINDOW: usize = SAMPLE + STRIDE - 1;
-/// Of the byte after a sample.
-const NEXT_BITS: u8 = 0x0f;
 /// Samples in one turn of the loop.
 const BATCH: usize = 8;
 /// A table of this size stays in the fastest cache.
 const SLOTS: usize = 1 << 15;
 /// Most logs are full of these.
 const COMMON_WORDS: &[u8] = b" time: time ation: tions t of the step ";
+
+type Sample = [u8; SAMPLE];
 
 /// A marker that gives a sample, the sample's offset in it, and the marker's format.
 type Candidate = (Box<[u8]>, usize, usize);
@@ -34,10 +33,8 @@ pub struct Markers {
     short: Vec<(Finder<'static>, usize)>,
 }
 
-/// Of the sample that `bytes` start with. The last three do not count, and are only there to be loaded at once.
-fn slot(bytes: [u8; 8]) -> usize {
-    let counted = u64::from_le_bytes(bytes) & u64::from_le_bytes([0xff, 0xff, 0xff, 0xff, NEXT_BITS, 0, 0, 0]);
-    (counted.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOTS.ilog2())) as usize
+fn slot(sample: Sample) -> usize {
+    (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> (32 - SLOTS.ilog2())) as usize
 }
 
 /// A guess at how seldom a log holds these bytes: capitals and signs are rarer than words and padding.
@@ -62,9 +59,8 @@ impl Markers {
                 search.short.push((Finder::new(marker).into_owned(), format));
                 continue;
             };
-            for (offset, &sample @ [a, b, c, d]) in (start..).zip(window.array_windows()) {
-                let nexts = marker.get(offset + SAMPLE).map_or(0..=NEXT_BITS, |&next| next..=next);
-                nexts.for_each(|next| search.may_match[slot([a, b, c, d, next, 0, 0, 0])] = true);
+            for (offset, &sample) in (start..).zip(window.array_windows()) {
+                search.may_match[slot(sample)] = true;
                 search.candidates.entry(u32::from_le_bytes(sample)).or_default().push((marker.into(), offset, format));
             }
         }
@@ -78,16 +74,15 @@ impl Markers {
     /// In order.
     pub fn find(&self, text: &[u8]) -> Vec<Hit> {
         let mut found = Vec::new();
-        let mut start = 0;
-        while let Some(batch) = text[start..].first_chunk::<{ BATCH * STRIDE + 3 }>() {
-            for at in (0..BATCH).map(|place| place * STRIDE) {
-                if batch[at..].first_chunk().is_some_and(|&bytes| self.may_match[slot(bytes)]) {
-                    self.confirm(text, start + at, &mut found);
+        let (batches, rest) = text.as_chunks::<{ BATCH * STRIDE }>();
+        for (number, batch) in batches.iter().enumerate() {
+            for (place, &[a, b, c, d, _]) in batch.as_chunks::<STRIDE>().0.iter().enumerate() {
+                if self.may_match[slot([a, b, c, d])] {
+                    self.confirm(text, (number * BATCH + place) * STRIDE, &mut found);
                 }
             }
-            start += BATCH * STRIDE;
         }
-        (start..text.len()).step_by(STRIDE).for_each(|at| self.confirm(text, at, &mut found));
+        (text.len() - rest.len()..text.len()).step_by(STRIDE).for_each(|at| self.confirm(text, at, &mut found));
         found.extend(self.short.iter().flat_map(|(finder, format)| finder.find_iter(text).map(|at| (at, *format))));
         found.sort_unstable();
         found

@@ -7,7 +7,6 @@ mod content;
 mod fence;
 pub mod label;
 mod markers;
-pub mod prefetch;
 mod provenance;
 mod scan;
 mod stored;
@@ -25,7 +24,6 @@ pub use self::ahead::Ahead;
 pub use self::blocks::{Block, for_each_block};
 use self::clean::NotText;
 pub use self::markers::Markers;
-use self::prefetch::Prefetched;
 pub use self::provenance::Provenance;
 pub use self::stored::{OnDisk, Opened, Stored};
 use crate::limits::{self, MOST_DECODER_MEMORY, MOST_LAYERS};
@@ -41,7 +39,6 @@ pub const GLANCE: u64 = 4096;
 pub fn read_file(
     file: &walk::File,
     ahead: Option<io::Result<Ahead>>,
-    has_spare_core: bool,
     options: &Arc<Options>,
     progress: &dyn Progress,
 ) -> Vec<Sink> {
@@ -70,9 +67,6 @@ pub fn read_file(
             sink.on_disk =
                 (file.size > 0).then(|| OnDisk { path: file.path.clone(), size: file.size, open: rest.clone() });
             match rest {
-                Some(rest) if has_spare_core && file.size >= prefetch::LARGE => {
-                    read(&mut start.chain(Prefetched::new(rest)), sink)
-                }
                 Some(rest) => read(&mut start.chain(rest), sink),
                 None => read(&mut &start[..], sink),
             }
