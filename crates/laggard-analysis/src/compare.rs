@@ -44,6 +44,8 @@ pub struct Gap<'a> {
     pub slow: usize,
     /// From the faster one's runs to the slower one's.
     pub difference: Difference<'a>,
+    /// The faster one's runs have another length than the comparison, and the difference is at theirs.
+    pub has_own_length: bool,
 }
 
 pub struct Comparison<'a> {
@@ -170,7 +172,9 @@ impl<'a> Comparison<'a> {
         let (fast, slow) = if ratio > 1.0 { (0, contender) } else { (contender, 0) };
         let runs = |at: usize| Some(self.basis.runs[self.contenders[at].at(point.size)?.counted.clone()].to_vec());
         let sides = Sides::of_repeats(runs(fast)?, runs(slow)?, &options.series.basis).ok()?;
-        Some(Gap { size: point.size, fast, slow, difference: Difference::of(sides, &Selection::default()) })
+        let has_own_length = self.basis.lengths.ratios[self.contenders[fast].at(point.size)?.counted.start] != 1.0;
+        let difference = Difference::of(sides, &Selection::default());
+        Some(Gap { size: point.size, fast, slow, difference, has_own_length })
     }
 
     /// Puts the contenders in order. Each counts by how far it is behind the fastest, where it has a rival.

@@ -76,10 +76,11 @@ fn gap_in_words(
             style.time(other)
         ))
     };
+    let the = if gap.has_own_length { format!("At the length of {}, the", name(gap.fast)) } else { "The".to_owned() };
     match &causes.iter().filter_map(part).collect_vec()[..] {
         [] => {}
-        [only] => text += &format!(" The largest part is in {only}."),
-        parts => text += &format!(" The largest parts are in {}.", words::list(parts)),
+        [only] => text += &format!(" {the} largest part is in {only}."),
+        parts => text += &format!(" {the} largest parts are in {}.", words::list(parts)),
     }
     let timer = causes.first().map(|change| sides.basis.aligned.latest(change.row));
     let rows = sides.basis.total_row.into_iter().chain(causes.iter().map(|change| change.row));
@@ -224,8 +225,9 @@ fn ranked(comparison: &Comparison<'_>, names: &Names) -> Table {
 fn explanation(comparison: &Comparison<'_>, gap: &Gap<'_>, names: &Names, style: Style) -> Table {
     let (causes, aligned) =
         (gap.difference.causes().take(style.top.unwrap_or(3)).collect_vec(), &gap.difference.sides.basis.aligned);
+    let length = if gap.has_own_length { format!(", at the length of {}", names.own[gap.fast]) } else { String::new() };
     Table::of("gaps", &causes)
-        .text(&format!("the gap{}", at(comparison, gap.size)), |change| aligned.unique_name(change.row))
+        .text(&format!("the gap{}{length}", at(comparison, gap.size)), |change| aligned.unique_name(change.row))
         .seconds(&names.own[gap.fast], |change| change.old)
         .seconds(&names.own[gap.slow], |change| change.new)
         .seconds("own part", |change| change.own())

@@ -140,22 +140,39 @@ fn the_launches_of_gromacs_s_two_kinds_of_rank_do_not_add_up() {
     assert_has(&page, "Launching the GPU's kernels takes 12.0 s");
 }
 
+/// It has 70 s of start-up.
+fn cp2k_dynamics(steps: u32, each: u32) -> String {
+    let sample = fixture_text("cp2k/np4.out");
+    let (start, end) = (sample.find(" CP2K      ").unwrap(), sample.rfind(" -----").unwrap());
+    let rows = [
+        ("CP2K", 1, 1, 70 + each * steps),
+        ("qs_mol_dyn_low", 1, 1, 20 + each * steps),
+        ("qmmm_env_create", 1, 50, 50),
+        ("qs_forces", 1 + steps, 15 + 15 * steps, 15 + 15 * steps),
+        ("velocity_verlet", steps, (each - 15) * steps, each * steps),
+    ];
+    let rows =
+        rows.map(|(name, calls, own, all)| format!(" {name} {calls} 1.0 {own}.000 {own}.000 {all}.000 {all}.000\n"));
+    [&sample[..start], &rows.concat(), &sample[end..]].concat()
+}
+
 #[test]
 fn more_steps_of_cp2k_s_dynamics_are_no_slowdown() {
-    let (scratch, sample) = (Scratch::new(), fixture_text("cp2k/np4.out"));
-    let log = |steps: u32| {
-        let (start, end) = (sample.find(" CP2K      ").unwrap(), sample.rfind(" -----").unwrap());
-        let rows = [
-            ("CP2K", 1, 70 + 20 * steps),
-            ("qs_mol_dyn_low", 1, 20 + 20 * steps),
-            ("qmmm_env_create", 1, 50),
-            ("qs_forces", 1 + steps, 15 + 15 * steps),
-            ("velocity_verlet", steps, 20 * steps),
-        ];
-        let rows = rows.map(|(name, calls, time)| format!(" {name} {calls} 1.0 1.000 1.000 {time}.000 {time}.000\n"));
-        scratch.write(&format!("{steps}.out"), [&sample[..start], &rows.concat(), &sample[end..]].concat())
-    };
-    assert_has(&laggard(&["diff", &log(1), &log(6)]).words(), "90.0 s against 90.0 s");
+    let scratch = Scratch::new();
+    let [old, new] = [1, 6].map(|steps| scratch.write(&format!("{steps}.out"), cp2k_dynamics(steps, 20)));
+    assert_has(&laggard(&["diff", &old, &new]).words(), "90.0 s against 90.0 s");
+}
+
+#[test]
+fn a_gap_s_timers_say_so_if_they_are_at_another_length() {
+    let scratch = Scratch::new();
+    for (build, steps, each) in [("gnu", 1, 80), ("intel", 6, 20)] {
+        scratch.write(&format!("{build}/out"), cp2k_dynamics(steps, each));
+    }
+    assert_has(
+        &laggard(&["compare", &scratch.path("")]).words(),
+        "150 s against 90.0 s. At the length of intel, the largest part is in velocity_verlet (480 s against 120 s)",
+    );
 }
 
 #[test]

@@ -326,7 +326,7 @@ impl<'a> Settled<'a> {
         if let Some(days) = (0..self.header.0.len()).find(is_of_days).filter(|_| is_late && !is_of_events) {
             let [name, days] = [time, days].map(|at| self.name(at));
             return Err(format!(
-                "`{name}` beside `{days}` seems to hold times of day; say which column holds the durations, as in --column 'time={name}'"
+                "`{name}` beside `{days}` seems to hold times of day; name the column of durations with --column time=NAME"
             ));
         }
         Ok(())
