@@ -69,7 +69,7 @@ def test_an_analysis_of_paths_or_of_runs_is_the_command_s(command, path, options
     ],
 )
 def test_the_typed_options_are_the_command_s(name):
-    flags = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", printed(name.lower(), "-h"), re.MULTILINE)
+    flags = re.findall(r"^ {2,6}(?:-\w, )?--([a-z-]+)", printed(name.lower(), "-h"), re.MULTILINE)
     own_parameters = {"help", "baseline"} | ({"output"} if name == "Report" else set())
     assert set(getattr(_options, name).__annotations__) == {flag.replace("-", "_") for flag in flags} - own_parameters
 
