@@ -108,7 +108,7 @@ impl Run {
     pub fn warning_if_incomplete(&self) -> Option<Diagnostic> {
         let text = "the run is incomplete: it did not reach its end, or its report is cut short or damaged";
         let warning = (!self.complete).then(|| Diagnostic::warning(text).in_file(self.source()))?;
-        let last = self.main().and_then(|part| part.timers.last());
+        let last = self.timers().last();
         Some(Diagnostic { line: last.map(|timer| timer.origin.line), ..warning })
     }
 

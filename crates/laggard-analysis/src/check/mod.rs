@@ -83,7 +83,7 @@ fn usable<'a>(
 ) -> Result<'a, Vec<&'a Run>> {
     let (complete, cut): (Vec<_>, Vec<_>) = baseline.iter().partition(|run| run.complete);
     notices.extend(cut.into_iter().map(|run| Notice::LeftOut(run, Use::Baseline, Omission::Incomplete)));
-    let line = |run: &Run| run.main()?.timers.first().map(|timer| timer.origin.line);
+    let line = |run: &Run| run.timers().first().map(|timer| timer.origin.line);
     let by_times = new
         .iter()
         .into_group_map_by(|run| (run.elapsed.map(f64::to_bits), run.run_time().map(f64::to_bits), line(run)));

@@ -103,7 +103,7 @@ impl<'a> Finding<'a> {
 
     /// Where the evidence is: its timer's line, else the start of its run's report.
     pub fn origin(&self) -> Origin {
-        let timer = self.timer.or(self.evidence.first().copied()).or_else(|| self.run.main()?.timers.first());
+        let timer = self.timer.or(self.evidence.first().copied()).or_else(|| self.run.timers().first());
         timer.map_or_else(|| Origin { file: self.run.source().into(), line: 0 }, |timer| timer.origin.clone())
     }
 }

@@ -29,7 +29,7 @@ impl<'a> Report<'a> {
         let date = run.date.as_ref().and_then(|date| date.parse::<DateTime>().ok());
         let before = if witness.dating == Dating::End { run.elapsed } else { Some(0.0) };
         let start = date.zip(before).map(|(date, before)| date.duration_since(DateTime::ZERO).as_secs_f64() - before);
-        let least_ranks = run.ranks.or_else(|| run.main()?.timers.iter().filter_map(Timer::ranks).max());
+        let least_ranks = run.ranks.or_else(|| run.timers().iter().filter_map(Timer::ranks).max());
         Some(Self { at, run, witness, least_ranks, start })
     }
 

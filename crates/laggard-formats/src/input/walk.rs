@@ -147,7 +147,8 @@ fn listings(roots: impl Iterator<Item = PathBuf>) -> Listings {
 
 /// `found` takes the files on their own paths, and those behind a link.
 fn search(root: &File, listings: &Listings, found: &mut [Vec<File>; 2], diagnostics: &mut Vec<Diagnostic>) {
-    // Links can lead to one directory along more paths than could ever be walked, so the first by name is taken.
+    // Links can lead to one directory along more paths than could ever be walked, so only one is taken: its own
+    // if it has one here, and else the first that is met.
     let mut visited = FxHashSet::default();
     let mut pending = [vec![(root.path.clone(), root.identity.clone())], Vec::new()];
     while let Some((is_linked, (directory, real))) = (0..2).find_map(|at| Some((at == 1, pending[at].pop()?))) {
